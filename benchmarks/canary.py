@@ -13,8 +13,8 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
-from monitor.core.canary.confirm import alarm_stands, difference
-from monitor.core.canary.signals import Sample
+from monitor.canary.stats.confirm import alarm_stands, difference
+from monitor.canary.stats.signals import Sample
 from monitor.core.cases import mirror_label
 from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version

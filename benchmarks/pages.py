@@ -18,11 +18,11 @@ import httpx
 import uvicorn
 from pydantic import SecretStr
 
-from benchmarks.fleet import PAIRWISE, PASS_FAIL, add_fleet, add_large_run
+from benchmarks.synthetic import PAIRWISE, PASS_FAIL, add_judges, add_large_run
 from monitor.config.load import Config
 from monitor.config.settings import Settings
 from monitor.config.tokens import Tokens
-from monitor.context import Context
+from monitor.replica.context import Context
 from monitor.web.app import create_app
 
 _TOKEN = "token-for-the-benchmark"
@@ -60,7 +60,7 @@ def main() -> None:
     url = parser.parse_args().database_url
     with tempfile.TemporaryDirectory() as folder:
         ctx = Context.open(Config(Settings(data_dir=Path(folder), database_url=url)))
-        names = add_fleet(ctx.db)
+        names = add_judges(ctx.db)
         single = add_large_run(ctx.db, "large", PASS_FAIL)
         paired = add_large_run(ctx.db, "large-pairwise", PAIRWISE)
         pages = {
@@ -79,7 +79,7 @@ def main() -> None:
         }
         print("| Page | First request, ms | Median, ms | Median CPU, ms |\n|---|--:|--:|--:|")
         with signed_in(ctx) as client:
-            ctx.fleet.all()  # A daemon's own loops do this twice a second.
+            ctx.standings.all()  # A daemon's own loops do this twice a second.
             for title, path in pages.items():
                 first, *rest = [timed(client, path) for _ in range(1 + _REPEATS)]
                 wall, cpu = map(statistics.median, zip(*rest, strict=True))

@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks.fleet import add_fleet
+from benchmarks.synthetic import add_judges
 from monitor.config.settings import Settings
 from monitor.core.reply import Reply
 from monitor.exporter.scrape import Exporter
-from monitor.fleet import Fleet
+from monitor.judges.standings import Standings
 from monitor.store.database import Database
 from monitor.store.judges import lock_judge
 from monitor.store.spend import record_spend
@@ -34,8 +34,8 @@ def _row(situation: str, prepared: Callable[[], Exporter]) -> str:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         db = Database.open(Settings(data_dir=Path(folder)))
-        names = add_fleet(db, weeks=2)
-        exporter = Exporter(db, Fleet(db))
+        names = add_judges(db, weeks=2)
+        exporter = Exporter(db, Standings(db))
 
         def after_replies(judges: int) -> Exporter:
             with db.write() as session:
@@ -51,7 +51,7 @@ def main() -> None:
         print(_row("nothing changed", lambda: exporter))
         for judges in (1, 50, len(names)):
             print(_row(f"{judges} of them saved replies", partial(after_replies, judges)))
-        print(_row("the daemon started", lambda: Exporter(db, Fleet(db))))
+        print(_row("the daemon started", lambda: Exporter(db, Standings(db))))
 
 
 if __name__ == "__main__":

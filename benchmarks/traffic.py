@@ -20,11 +20,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from monitor.core.summary import PassCounts
-from monitor.core.traffic.coverage import measure_coverage
-from monitor.core.traffic.pass_rate import corrected_pass_rate
-from monitor.core.traffic.profile import Embedded, Profile, text_key
-from monitor.core.traffic.shift import find_shift
 from monitor.core.version import Version
+from monitor.traffic.stats.coverage import measure_coverage
+from monitor.traffic.stats.pass_rate import corrected_pass_rate
+from monitor.traffic.stats.profile import Embedded, Profile, text_key
+from monitor.traffic.stats.shift import find_shift
 from tests.support.traffic import Corpus, coverage_of, draw, profile, read_clinc, shift_between
 
 SHARES = (0.1, 0.05, 0)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from prometheus_client.metrics import MetricWrapperBase
 
 from docs.generate import table
-from monitor import telemetry
 from monitor.exporter.catalogue import SECTIONS
 from monitor.exporter.gauge import Gauge
 from monitor.exporter.scrape import fleet_gauges
+from monitor.telemetry import counters
 
 Row = tuple[str, Sequence[str], str]
 
@@ -30,7 +30,7 @@ def _judge_rows(gauges: list[Gauge]) -> Iterable[Row]:
 def _own_rows() -> Iterable[Row]:
     for family in fleet_gauges(database_up=True, waits=[]):
         yield f"`{family.name}`", (), family.documentation
-    for metric in vars(telemetry).values():
+    for metric in vars(counters).values():
         if isinstance(metric, MetricWrapperBase):
             [family] = metric.describe()
             suffix = "_total" if family.type == "counter" else ""

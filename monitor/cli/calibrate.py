@@ -12,15 +12,15 @@ from sqlmodel import col, select
 from monitor.cli.report import print_report
 from monitor.cli.terminal import complain, errors
 from monitor.config.load import Config, load_config
-from monitor.context import Context
 from monitor.core.errors import InputError
-from monitor.loops import Loops
-from monitor.runs.requests import request_run
+from monitor.reload.sync import Sources
+from monitor.replica.context import Context
+from monitor.replica.loops import Loops
 from monitor.runs.worker import working
 from monitor.store.judges import load_version
 from monitor.store.tables import OPEN, Run, State
-from monitor.telemetry import configure_logs
-from monitor.triggers.sources import Sources
+from monitor.telemetry.logs import configure_logs
+from monitor.triggers.manual import request_run
 from monitor.web.schemas import RunJson
 
 _CHECK_EVERY_SECONDS = 0.1
@@ -44,7 +44,7 @@ def run(config_path: Path, judges: tuple[str, ...], as_json: bool) -> int:
     with ctx.db.read() as session:
         versions = [load_version(session, run.version) for run in runs]
     results = [
-        RunJson.of(run, version, ctx.fleet.one(run.judge, removed_too=True))
+        RunJson.of(run, version, ctx.standings.one(run.judge, removed_too=True))
         for run, version in zip(runs, versions, strict=True)
     ]
     if as_json:
@@ -74,7 +74,9 @@ async def _calibrate(ctx: Context, config: Config, names: list[str]) -> tuple[li
         shown = errors.is_terminal
         with Progress(*columns, console=errors, transient=True, disable=not shown) as progress:
             bars = [progress.add_task(run.judge, total=None) for run in runs]
-            orders = [len(v.orders) if (v := ctx.fleet.one(r.judge).version) else 1 for r in runs]
+            orders = [
+                len(v.orders) if (v := ctx.standings.one(r.judge).version) else 1 for r in runs
+            ]
             while any(run.state in OPEN for run in runs):
                 await asyncio.sleep(_CHECK_EVERY_SECONDS)
                 if trouble := loops.storage_errors.get("heartbeat") or loops.dead():

@@ -12,8 +12,8 @@ from monitor.config.secrets import redact
 from monitor.core.cases import RaterPair, Remark
 from monitor.core.errors import InputError
 from monitor.core.problems import some_of
-from monitor.runs.forecast import Forecast
-from monitor.runs.preflight import Preflight, preflight
+from monitor.judges.forecast import Forecast
+from monitor.judges.preflight import Preflight, preflight
 
 _LISTED = 5
 

@@ -9,16 +9,16 @@ from rich.progress import Progress
 
 from monitor.cli.compare_report import markdown
 from monitor.cli.terminal import errors
+from monitor.compare.plan import Contender, plan
+from monitor.compare.result import result_of
 from monitor.config.judge import JudgeConfig
 from monitor.config.load import load_config
 from monitor.config.values import Source
 from monitor.core.errors import ExplainedError
 from monitor.core.verdict import SlowPatternError
 from monitor.providers.errors import ProviderError
-from monitor.runs.compare import Contender, plan
-from monitor.runs.compare_result import result_of
 from monitor.runs.job import MixedModelsError
-from monitor.telemetry import configure_logs
+from monitor.telemetry.logs import configure_logs
 
 
 def run(

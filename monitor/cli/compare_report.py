@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from monitor.compare.result import ChangedVerdict, Result, Side
 from monitor.core.figure import Figure
 from monitor.core.phrases import money
 from monitor.core.summary import FIGURE_NAMES, Change
 from monitor.core.text import shorten
-from monitor.runs.compare_result import ChangedVerdict, Result, Side
 
 # Together these keep a report under GitHub's 65,536 characters a comment.
 _SHOWN_VERDICTS = 20

@@ -11,13 +11,14 @@ from pathlib import Path
 import uvloop
 from fastapi import FastAPI
 
+from monitor.cli.serve import serve_until_signalled
 from monitor.cli.terminal import output
 from monitor.config.secrets import read_secret
 from monitor.config.tokens import API_TOKEN, INGEST_TOKEN
-from monitor.daemon import Daemon
+from monitor.daemon.serving import Daemon
 from monitor.demo.scene import Scene
 from monitor.demo.server import SimulatedProvider
-from monitor.telemetry import configure_logs
+from monitor.telemetry.logs import configure_logs
 from monitor.web.pages import sign_in_link
 
 _PREFIX = "JUDGE_MONITOR_"
@@ -67,7 +68,7 @@ async def _serve(scene: Scene, config: Path) -> None:
             output.print(line, soft_wrap=True)
 
     try:
-        await Daemon(config, scene.stages, begin).serve()
+        await serve_until_signalled(Daemon(config, scene.stages, begin))
     finally:
         for task in playing:
             task.cancel()

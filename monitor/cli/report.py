@@ -10,12 +10,12 @@ from rich.text import Text
 
 from monitor.cli.terminal import STATUS_STYLES, inert, output
 from monitor.config.judge import Thresholds
-from monitor.context import Context
 from monitor.core.figure import Figure
 from monitor.core.phrases import money
 from monitor.core.summary import FIGURE_NAMES, INVALID, NEWLY_LABELLED, Figures, Summary
 from monitor.core.text import shorten
 from monitor.core.version import Version
+from monitor.replica.context import Context
 from monitor.store.gold import load_fields
 from monitor.store.judgments import Only, count_judgments, list_judgments
 from monitor.store.tables import Run
@@ -31,7 +31,7 @@ _LISTED: dict[Only, str] = {
 
 
 def print_report(ctx: Context, run: Run, version: Version) -> None:
-    standing = ctx.fleet.one(run.judge, removed_too=True)
+    standing = ctx.standings.one(run.judge, removed_too=True)
     trust, summary = standing.trust_of(run, version), run.summary
     assert trust
     assert summary

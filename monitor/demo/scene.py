@@ -16,7 +16,7 @@ from monitor.demo import cases
 from monitor.demo.judges import LOOSE_RULE, STRICT_RULE, Models
 from monitor.demo.server import Call
 from monitor.store.tables import Judge
-from monitor.telemetry import log
+from monitor.telemetry.logs import log
 from monitor.web.pages import Stage
 
 SOUND, LENIENT, BIASED = "support-answers", "sql-assistant", "reply-ranker"
@@ -75,7 +75,7 @@ class Scene:
             while not await asyncio.to_thread(_is_known, app, SOUND):
                 await asyncio.sleep(_SECONDS_BETWEEN_BATCHES)
             while True:
-                judge: Judge = (await asyncio.to_thread(app.state.ctx.fleet.one, SOUND)).judge
+                judge: Judge = (await asyncio.to_thread(app.state.ctx.standings.one, SOUND)).judge
                 # A change made before the first measurements would be learned as normal.
                 self.models.swapped = self._swap.on and judge.last_run_id is not None
                 moved = self._area.on and judge.traffic and judge.traffic.closed_at
@@ -106,4 +106,4 @@ class Scene:
 
 def _is_known(app: FastAPI, name: str) -> bool:
     """On a slow machine the daemon starts serving before it has read its judges."""
-    return any(standing.name == name for standing in app.state.ctx.fleet.all())
+    return any(standing.name == name for standing in app.state.ctx.standings.all())

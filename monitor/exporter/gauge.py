@@ -8,12 +8,12 @@ from math import isfinite
 from prometheus_client.samples import Sample
 
 from monitor.config.judge import JudgeConfig
-from monitor.core.canary.status import CanaryStatus
+from monitor.core.canary_status import CanaryStatus
 from monitor.core.figure import Figure
 from monitor.core.summary import Summary
-from monitor.core.traffic.status import TrafficStatus
+from monitor.core.traffic_status import TrafficStatus
 from monitor.core.trust import Status
-from monitor.standing import Standing
+from monitor.judges.standing import Standing
 from monitor.store.tables import Judge, Run
 
 

@@ -7,18 +7,18 @@ from datetime import datetime
 from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
 
-from monitor import telemetry
 from monitor.exporter.catalogue import GAUGES
 from monitor.exporter.gauge import Facts
 from monitor.exporter.series import JudgeSeries, as_text
-from monitor.fleet import Fleet
-from monitor.standing import Standing
+from monitor.judges.standing import Standing
+from monitor.judges.standings import Standings
 from monitor.store.database import Database, StorageError
 from monitor.store.tables import Spend
+from monitor.telemetry import counters
 
 
 class Exporter:
-    def __init__(self, db: Database, fleet: Fleet) -> None:
+    def __init__(self, db: Database, fleet: Standings) -> None:
         self._db, self._fleet = db, fleet
         self._standings: list[Standing] = []
         self._spend: dict[str, Spend] = {}
@@ -41,7 +41,7 @@ class Exporter:
             if lines := [judge[name] for judge in judges if name in judge]:
                 parts += [header, *lines]
         waits = [(now - s.queued.queued_at).total_seconds() for s in standings if s.queued]
-        own = [*fleet_gauges(database_up, waits), *telemetry.REGISTRY.collect()]
+        own = [*fleet_gauges(database_up, waits), *counters.REGISTRY.collect()]
         return b"".join([*parts, as_text(own)])
 
     def _read(self) -> bool:

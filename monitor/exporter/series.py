@@ -9,7 +9,7 @@ from prometheus_client.samples import Sample
 
 from monitor.exporter.catalogue import GAUGES
 from monitor.exporter.gauge import Facts, Reading, Subject
-from monitor.standing import Standing
+from monitor.judges.standing import Standing
 
 
 class JudgeSeries:

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from monitor import telemetry
 from monitor.config.provider import ProviderConfig
 from monitor.config.secrets import redact
 from monitor.core.reply import ModelInfo, Prompt, Reply
@@ -20,6 +19,7 @@ from monitor.providers.gate import Caller, Gate
 from monitor.providers.pacing import Ticket
 from monitor.providers.responses import within
 from monitor.providers.retry import Admissions, Latencies, Retries
+from monitor.telemetry import counters
 
 if TYPE_CHECKING:
     from monitor.providers.batches import Batches
@@ -42,10 +42,10 @@ class Provider:
         self._preparing = asyncio.Lock()
         self._admissions: defaultdict[str, Admissions] = defaultdict(Admissions)
         self._latencies: defaultdict[str, Latencies] = defaultdict(Latencies)
-        self._input = telemetry.TOKENS.labels(name, "input")
-        self._output = telemetry.TOKENS.labels(name, "output")
-        self._cost = telemetry.COST.labels(name)
-        self._ok = telemetry.CALLS.labels(name, "ok")
+        self._input = counters.TOKENS.labels(name, "input")
+        self._output = counters.TOKENS.labels(name, "output")
+        self._cost = counters.COST.labels(name)
+        self._ok = counters.CALLS.labels(name, "ok")
 
     @property
     def config(self) -> ProviderConfig:
@@ -160,7 +160,7 @@ class Provider:
         """Take note of a failed attempt. Seconds until the next one, or None to give up."""
         now, gate = asyncio.get_running_loop().time(), self._gate
         outcome = error.stop if isinstance(error, DeclinedError) else error.cause
-        telemetry.CALLS.labels(self.name, outcome).inc()
+        counters.CALLS.labels(self.name, outcome).inc()
         if error.cause != "rate_limited":
             return retries.after_error(error, now - ticket.at)
         if gate.longest_in_flight(model, now) > _SURELY_ADMITTED:

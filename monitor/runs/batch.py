@@ -19,9 +19,9 @@ from monitor.runs import batch_state
 from monitor.runs.ask import Question
 from monitor.runs.batch_state import ROUNDS, Progress, Submission
 from monitor.runs.job import Job, MixedModelsError
+from monitor.runs.lifecycle import ClaimLostError
 from monitor.runs.saver import patiently
-from monitor.store.queue import ClaimLostError
-from monitor.telemetry import log
+from monitor.telemetry.logs import log
 
 if TYPE_CHECKING:
     from monitor.providers.batches import Batch

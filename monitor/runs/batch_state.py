@@ -7,8 +7,8 @@ from sqlmodel import col, select
 
 from monitor.core.triggers import ROUTINE
 from monitor.runs.job import Job
+from monitor.runs.lifecycle import holding, open_run, supersede
 from monitor.store.database import Database
-from monitor.store.queue import holding, open_run, supersede
 from monitor.store.tables import Run, State
 
 ROUNDS = 2

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, func, select
 
-from monitor.store.queue import last_complete
+from monitor.runs.lifecycle import last_complete
 from monitor.store.spend import spend_of
 from monitor.store.tables import Judge, Run, State
 

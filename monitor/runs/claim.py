@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 from sqlmodel import Session, col, update
 
-from monitor.context import Context
 from monitor.core.triggers import joined
+from monitor.replica.context import Context
 from monitor.runs.budget import deferral, is_automatic
+from monitor.runs.lifecycle import open_run, pin, supersede
 from monitor.store.database import CLOCK_SLACK
 from monitor.store.judges import lock_judge
-from monitor.store.queue import open_run, pin, supersede
 from monitor.store.tables import Judge, Judgment, Run, State
 
 REPLIES_LAST = timedelta(days=1)

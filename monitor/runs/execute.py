@@ -4,21 +4,21 @@ import asyncio
 from contextlib import suppress
 from datetime import timedelta
 
-from monitor.context import Context
 from monitor.core.errors import InputError
 from monitor.core.triggers import ROUTINE
 from monitor.core.verdict import SlowPatternError
 from monitor.providers.errors import ProviderError
 from monitor.providers.pool import Provider
+from monitor.replica.context import Context
 from monitor.runs.ask import ask_all
 from monitor.runs.batch import through_batches
 from monitor.runs.finish import complete, fail
 from monitor.runs.job import Job, MixedModelsError
+from monitor.runs.lifecycle import ClaimLostError
 from monitor.runs.saver import Saver, patiently
 from monitor.store.database import StorageError
-from monitor.store.queue import ClaimLostError
 from monitor.store.tables import Run
-from monitor.telemetry import log
+from monitor.telemetry.logs import log
 
 _SOON = timedelta(seconds=30)
 _LATER = timedelta(minutes=30)

@@ -5,6 +5,7 @@ from datetime import timedelta
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select, update
 
+from monitor.canary.completion import settle
 from monitor.config.secrets import redact
 from monitor.core.cases import Slot, Verdicts, mirror_label
 from monitor.core.comparison import Comparison, Measured, compare
@@ -12,14 +13,13 @@ from monitor.core.summarise import summarise
 from monitor.core.summary import Summary
 from monitor.core.text import shorten
 from monitor.runs.job import Job
-from monitor.runs.model_change import settle
-from monitor.runs.weighting import weighted_figures
+from monitor.runs.lifecycle import end, holding, last_complete
 from monitor.store.database import Database
 from monitor.store.gold import chunks, load_cases
 from monitor.store.judges import load_version
 from monitor.store.judgments import FILTERS, count_invalid_reasons, load_verdicts
-from monitor.store.queue import end, holding, last_complete
 from monitor.store.tables import Judge, Judgment, Run, State
+from monitor.traffic.weighting import weighted_figures
 
 KAPPAS_KEPT = 24
 LONGEST_BACK_OFF = timedelta(hours=6)

@@ -13,11 +13,11 @@ from monitor.core.reply import Reply
 from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from monitor.runs.ask import Question, questions_for
+from monitor.runs.lifecycle import ClaimLostError, holding
 from monitor.store.database import Database, upsert
 from monitor.store.gold import chunks, load_cases
 from monitor.store.judges import load_version
 from monitor.store.judgments import load_verdicts
-from monitor.store.queue import ClaimLostError, holding
 from monitor.store.spend import record_spend
 from monitor.store.tables import Judge, Judgment, Run
 

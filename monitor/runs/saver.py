@@ -8,7 +8,7 @@ from monitor.core.reply import Reply
 from monitor.runs.ask import Question
 from monitor.runs.job import Job
 from monitor.store.database import StorageError
-from monitor.telemetry import log
+from monitor.telemetry.logs import log
 
 T = TypeVar("T")
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from sqlmodel import col, select
 
-from monitor.context import Context
 from monitor.core.triggers import ROUTINE
-from monitor.loops import Loops, wait_at_most
+from monitor.judges.standing import Standing
+from monitor.replica.context import Context
+from monitor.replica.loops import Loops, wait_at_most
 from monitor.runs.claim import Pending, claim, next_step
 from monitor.runs.execute import execute
-from monitor.standing import Standing
 from monitor.store import replicas
 from monitor.store.database import StorageError
 from monitor.store.tables import Run
@@ -115,7 +115,7 @@ class Worker:
     def _busy_judges(self) -> list[Standing]:
         with self._ctx.db.read() as session:
             work = session.exec(select(Run.id).where(col(Run.due_at).is_not(None)).limit(1)).first()
-        standings = self._ctx.fleet.all() if work else []
+        standings = self._ctx.standings.all() if work else []
         return [each for each in standings if each.running or each.queued or each.failed]
 
     def _claim_due(self, standings: list[Standing]) -> list[tuple[Lane, Run]]:

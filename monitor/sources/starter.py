@@ -6,11 +6,11 @@ from typing import Any
 
 import tomli_w
 
+from monitor.config.guess.columns import profile
+from monitor.config.guess.proposal import Proposal, propose
 from monitor.config.judge import GoldConfig
 from monitor.config.values import Source
 from monitor.core.errors import InputError
-from monitor.core.guess.columns import profile
-from monitor.core.guess.proposal import Proposal, propose
 from monitor.sources.gold import columns_of, sample_of
 
 _MODEL = "claude-sonnet-5"

@@ -12,12 +12,12 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, Programmin
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlmodel import Session, SQLModel, create_engine
 
-from monitor import telemetry
 from monitor.config.secrets import redact, remember
 from monitor.config.settings import Settings
 from monitor.core.errors import ExplainedError, InputError
 from monitor.core.text import shorten
 from monitor.store.migrate import migrate
+from monitor.telemetry import counters
 
 Clock = Callable[[], datetime]
 CLOCK_SLACK = timedelta(minutes=5)
@@ -116,7 +116,7 @@ def _naming_failures() -> Iterator[None]:
         raise
     except (DBAPIError, PoolTimeoutError) as error:
         failure = StorageError(error)
-        telemetry.STORAGE_ERRORS.labels(failure.cause).inc()
+        counters.STORAGE_ERRORS.labels(failure.cause).inc()
         raise failure from error
 
 

@@ -11,14 +11,14 @@ from monitor.core.cases import Fields
 from monitor.core.summary import Figures
 from monitor.core.triggers import Trigger
 from monitor.core.version import Version
+from monitor.labels.queries import QueueItem
 from monitor.store.columns import Document
 from monitor.store.database import Database
 from monitor.store.gold import load_fields
 from monitor.store.judges import load_version
 from monitor.store.judgments import FILTERS, Only
-from monitor.store.labels import QueueItem
 from monitor.store.tables import Judgment, Run, State
-from monitor.store.traffic_tables import QueuedItem
+from monitor.traffic.tables import QueuedItem
 
 _CASES_PER_BATCH = 500
 

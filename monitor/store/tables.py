@@ -9,11 +9,11 @@ import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
 from monitor.config.judge import JudgeConfig
-from monitor.core.canary.status import CanaryStatus
+from monitor.core.canary_status import CanaryStatus
 from monitor.core.cases import Fields, GoldNotes, presented
 from monitor.core.reply import ModelInfo
 from monitor.core.summary import Change, Summary
-from monitor.core.traffic.status import TrafficStatus, Weighted
+from monitor.core.traffic_status import TrafficStatus, Weighted
 from monitor.core.triggers import Trigger, TriggerKind
 from monitor.core.version import Version
 from monitor.store.columns import document, text

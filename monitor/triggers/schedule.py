@@ -5,12 +5,12 @@ from datetime import datetime
 from apscheduler.schedulers.base import BaseScheduler
 from apscheduler.triggers.base import BaseTrigger
 
-from monitor.context import Context
 from monitor.core.cron import next_slot
 from monitor.core.triggers import Trigger
+from monitor.replica.context import Context
+from monitor.runs.lifecycle import enqueue
 from monitor.store.database import CLOCK_SLACK
 from monitor.store.judges import lock_judge
-from monitor.store.queue import enqueue
 from monitor.store.tables import Judge
 
 _JOB_PREFIX = "slots "
@@ -30,7 +30,7 @@ def keep_jobs(ctx: Context, scheduler: BaseScheduler) -> None:
     """Have the scheduler wake at the slots of every schedule in force, and of no other."""
     wanted = {
         f"{_JOB_PREFIX}{config.schedule} {config.timezone}": config
-        for standing in ctx.fleet.all()
+        for standing in ctx.standings.all()
         if (config := standing.config)
     }
     present = {job.id for job in scheduler.get_jobs() if job.id.startswith(_JOB_PREFIX)}
@@ -44,7 +44,7 @@ def keep_jobs(ctx: Context, scheduler: BaseScheduler) -> None:
 def serve_slots(ctx: Context) -> None:
     """Queue one run for each judge that is owed any number of slots."""
     now = ctx.db.now()
-    for standing in ctx.fleet.all():
+    for standing in ctx.standings.all():
         if not (_slot_owed(standing.judge, now) or _clock_went_back(standing.judge, now)):
             continue
         with ctx.db.write() as session:

@@ -7,16 +7,16 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 from sqlmodel import Session, col, select
 
-from monitor.context import Context
 from monitor.core.cases import GoldNotes
 from monitor.core.version import Version
-from monitor.runs.requests import request_run
+from monitor.labels.queries import labels_set_aside
+from monitor.replica.context import Context
 from monitor.store.gold import load_fields
 from monitor.store.judges import load_version
 from monitor.store.judgments import Only, list_judgments
-from monitor.store.labels import labels_set_aside
 from monitor.store.spend import spend_of
 from monitor.store.tables import OPEN, JudgeNotes, Run
+from monitor.triggers.manual import request_run
 from monitor.web.deps import MAX_ID, Ctx, Limit, Offset
 from monitor.web.schemas import JudgeJson, JudgmentJson, Page, RunJson
 
@@ -32,15 +32,15 @@ router = APIRouter(prefix="/api/v1")
 @router.get("/judges")
 def list_judges(ctx: Ctx, limit: Limit = MAX_PAGE, offset: Offset = 0) -> Page[JudgeJson]:
     """Every judge, by name."""
-    now, spend = ctx.db.now(), ctx.fleet.spend()
-    standings = ctx.fleet.all()[offset : offset + limit]
+    now, spend = ctx.db.now(), ctx.standings.spend()
+    standings = ctx.standings.all()[offset : offset + limit]
     return Page(items=[JudgeJson.of(each, spend.get(each.name), now) for each in standings])
 
 
 @router.get("/judges/{name}")
 def get_judge(ctx: Ctx, name: str) -> JudgeJson:
     """A judge's status, its reasons and its last complete run."""
-    standing, now = ctx.fleet.one(name), ctx.db.now()
+    standing, now = ctx.standings.one(name), ctx.db.now()
     with ctx.db.read() as session:
         return JudgeJson.of(standing, spend_of(session, name, now), now)
 
@@ -48,7 +48,7 @@ def get_judge(ctx: Ctx, name: str) -> JudgeJson:
 @router.get("/judges/{name}/gold-notes")
 def get_gold_notes(ctx: Ctx, name: str) -> GoldNotes:
     """How label words were read, the rows set aside or disputed, and the human ceiling."""
-    standing = ctx.fleet.one(name)
+    standing = ctx.standings.one(name)
     with ctx.db.read() as session:
         if (row := session.get(JudgeNotes, name)) is None or standing.version is None:
             return GoldNotes()
@@ -69,7 +69,7 @@ async def recalibrate(
     wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS, description="Seconds.")] = 0,
 ) -> RunJson:
     """Queue a run, or join the one that is queued."""
-    await asyncio.to_thread(ctx.fleet.one, name)
+    await asyncio.to_thread(ctx.standings.one, name)
     request.app.state.recalibrations.admit(name)
     run = await asyncio.to_thread(request_run, ctx, name, "requested through the API")
     deadline = time.monotonic() + wait
@@ -85,7 +85,7 @@ async def recalibrate(
 @router.get("/judges/{name}/runs")
 def list_runs(ctx: Ctx, name: str, limit: Limit = 100, offset: Offset = 0) -> Page[RunJson]:
     """A judge's runs, newest first."""
-    standing = ctx.fleet.one(name, removed_too=True)
+    standing = ctx.standings.one(name, removed_too=True)
     query = select(Run).where(Run.judge == name).order_by(col(Run.id).desc())
     with ctx.db.read() as session:
         runs = session.exec(query.limit(min(limit, MAX_PAGE)).offset(offset)).all()
@@ -98,7 +98,7 @@ def get_run(ctx: Ctx, id: RunId) -> RunJson:
     """A run with its triggers and figures."""
     with ctx.db.read() as session:
         run, version = _run(session, id)
-    return RunJson.of(run, version, ctx.fleet.one(run.judge, removed_too=True))
+    return RunJson.of(run, version, ctx.standings.one(run.judge, removed_too=True))
 
 
 @router.get("/runs/{id}/version")

@@ -12,10 +12,10 @@ from starlette.requests import ClientDisconnect
 
 from monitor.config.secrets import redact
 from monitor.config.tokens import Tokens
-from monitor.context import Context
 from monitor.core.errors import InputError
 from monitor.core.text import shorten, well_formed
 from monitor.exporter.scrape import Exporter
+from monitor.replica.context import Context
 from monitor.store.database import StorageError
 from monitor.store.judges import UnknownJudgeError
 from monitor.web import api, labels, operations, otlp, pages, traffic, webhooks
@@ -57,7 +57,7 @@ def create_app(
         daemon,
         stages,
     )
-    app.state.exporter = Exporter(ctx.db, ctx.fleet)
+    app.state.exporter = Exporter(ctx.db, ctx.standings)
     app.state.recalibrations = Throttle(RECALIBRATIONS_A_MINUTE)
 
     add_api(app)

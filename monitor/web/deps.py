@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import numpy as np
 from fastapi import Depends, HTTPException, Query, Request
 
-from monitor.context import Context
 from monitor.core.errors import InputError
 from monitor.core.records import JSON
+from monitor.replica.context import Context
 
 MAX_BODY = 32 << 20
 MAX_JSON_VALUES = 1_500_000

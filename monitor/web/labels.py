@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt
 
 from monitor.core.cases import Fields
 from monitor.core.errors import InputError
+from monitor.labels.intake import MAX_LABELS, give_labels
+from monitor.labels.queries import label_history, labels_set_aside, queue_items
 from monitor.sources.export import Format, gold_file
 from monitor.store.gold import load_cases
-from monitor.store.labels import label_history, labels_set_aside, queue_items
-from monitor.triggers.labels import MAX_LABELS, give_labels
 from monitor.web.deps import Ctx, Limit, Offset
 from monitor.web.schemas import Page, Schema, Time
 
@@ -50,7 +50,7 @@ class LabelJson(Schema):
 @router.get("/label-queue")
 def get_label_queue(ctx: Ctx, name: str, limit: Limit = 100) -> Page[QueueItemJson]:
     """Varied examples of uncovered traffic, most useful first, without the judge's verdict."""
-    ctx.fleet.one(name)
+    ctx.standings.one(name)
     with ctx.db.read() as session:
         items = queue_items(session, name, limit)
     return Page(items=[QueueItemJson(id=item.id, fields=item.fields) for item in items])
@@ -73,7 +73,7 @@ def post_labels(
 @router.get("/labels")
 def list_labels(ctx: Ctx, name: str, limit: Limit = 100, offset: Offset = 0) -> Page[LabelJson]:
     """Every label ever given, corrected or withdrawn, newest first."""
-    standing = ctx.fleet.one(name)
+    standing = ctx.standings.one(name)
     with ctx.db.read() as session:
         history = label_history(session, name, limit, offset)
         version = standing.version
@@ -94,7 +94,7 @@ def list_labels(ctx: Ctx, name: str, limit: Limit = 100, offset: Offset = 0) -> 
 )
 def get_gold(ctx: Ctx, name: str, format: Format | None = None) -> Response:
     """The whole gold set, as a file that can replace the configured one."""
-    standing = ctx.fleet.one(name)
+    standing = ctx.standings.one(name)
     config, version, gold = standing.config, standing.version, standing.judge.gold
     if not (config and version and gold):
         raise InputError(f'Judge "{name}" has no gold set yet: {standing.judge.problem}')

@@ -4,7 +4,7 @@ import asyncio
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from monitor.triggers.intake import take_spans
+from monitor.traffic.intake import take_spans
 from monitor.web.deps import Ctx, read_body
 from monitor.web.traffic import MAX_BYTES
 

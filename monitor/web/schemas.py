@@ -6,16 +6,16 @@ from typing import Annotated, Generic, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, PlainSerializer, WithJsonSchema
 
 from monitor.config.judge import Thresholds
-from monitor.core.canary.status import CanaryStatus
+from monitor.core.canary_status import CanaryStatus
 from monitor.core.cases import Fields
 from monitor.core.figure import Figure
 from monitor.core.outcome import Outcome
 from monitor.core.summary import Change, Figures, Slice, Summary
-from monitor.core.traffic.status import TrafficStatus, Weighted
+from monitor.core.traffic_status import TrafficStatus, Weighted
 from monitor.core.triggers import TriggerKind
 from monitor.core.trust import Status
 from monitor.core.version import Kind, Version
-from monitor.standing import Standing
+from monitor.judges.standing import Standing
 from monitor.store.tables import Judgment, Run, Spend, State
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from itertools import islice
 from fastapi import APIRouter, HTTPException, Request
 
 from monitor.core.errors import InputError
-from monitor.triggers.intake import take_records
+from monitor.traffic.intake import take_records
 from monitor.web.deps import Ctx, parse_json, read_body
 from monitor.web.schemas import Schema
 
@@ -52,7 +52,9 @@ async def send_traffic(ctx: Ctx, name: str, request: Request) -> Receipt:
     A bad record is reported and does not lose the rest.
     """
     body = await read_body(request, MAX_BYTES)
-    batch = await asyncio.to_thread(lambda: take_records(ctx, ctx.fleet.one(name), _records(body)))
+    batch = await asyncio.to_thread(
+        lambda: take_records(ctx, ctx.standings.one(name), _records(body))
+    )
     errors, warnings = (
         [RecordProblem(position=at, reason=reason) for at, reason in found[:LISTED_PROBLEMS]]
         for found in (batch.rejected, batch.warnings)

@@ -10,9 +10,9 @@ import httpx
 
 from monitor.config.load import load_config
 from monitor.core.cases import case_id
+from monitor.labels.queries import QueueItem, replace_queue
 from monitor.store.database import Database
 from monitor.store.judges import lock_judge
-from monitor.store.labels import QueueItem, replace_queue
 from tests.support.project import sound_judge, sum_in, sums
 from tests.support.services import eventually
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from monitor.loops import Loops
+from monitor.replica.loops import Loops
 from monitor.store.database import StorageError
 from tests.support.project import sound_judge, sum_in, sums
 from tests.support.provider import Fault
@@ -151,7 +151,7 @@ def test_a_loop_that_keeps_crashing_is_dead_but_one_without_a_database_is_not():
 
 def test_health_fails_when_a_loop_dies(project):
     project.add_judge()
-    broken = "import monitor.triggers.canary as canary\ncanary.tick = None"
+    broken = "import monitor.canary.loop as canary\ncanary.tick = None"
     daemon = project.serve(
         env={"PYTHONPATH": str(project.write("bug/sitecustomize.py", broken).parent)}
     )

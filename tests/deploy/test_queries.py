@@ -8,17 +8,17 @@ import pytest
 import yaml
 from sqlalchemy import make_url
 
-from monitor import telemetry
 from monitor.config.settings import Settings
-from monitor.core.canary.status import CanaryStatus
+from monitor.core.canary_status import CanaryStatus
 from monitor.core.reply import ModelInfo
 from monitor.core.summary import Figures
-from monitor.core.traffic.status import TrafficStatus, Weighted
+from monitor.core.traffic_status import TrafficStatus, Weighted
 from monitor.exporter.catalogue import GAUGES
 from monitor.exporter.scrape import Exporter
-from monitor.fleet import Fleet
+from monitor.judges.standings import Standings
 from monitor.store.database import Database
 from monitor.store.tables import State
+from monitor.telemetry import counters
 from tests.support.project import Project, sound_judge
 from tests.support.prometheus import DEPLOY, alert_rules, endpoint, lint, prometheus
 from tests.support.provider import LoopbackProvider
@@ -130,10 +130,10 @@ def db(tmp_path_factory):
 def server(db, tmp_path_factory):
     """Scrapes two replicas of the stored fleet, one that has no database, and a real daemon."""
     folder = tmp_path_factory.mktemp("prometheus")
-    telemetry.CONFIG_OK.set(0)
+    counters.CONFIG_OK.set(0)
 
     def replica(database):
-        exporter = Exporter(database, Fleet(database))
+        exporter = Exporter(database, Standings(database))
         return endpoint(lambda _: exporter.scrape(URL))
 
     lost = Database(make_url(f"sqlite:///{folder}/missing/monitor.db"))
@@ -239,4 +239,4 @@ def test_every_metric_that_a_query_names_is_exported(server):
 
 
 def test_promtool_has_nothing_against_any_gauge(db):
-    assert lint(Exporter(db, Fleet(db)).scrape(URL)) == (0, "")
+    assert lint(Exporter(db, Standings(db)).scrape(URL)) == (0, "")

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from monitor.providers.errors import ProviderError
-from monitor.telemetry import REGISTRY
+from monitor.telemetry.counters import REGISTRY
 from tests.support.asking import ask, config_for
 from tests.support.provider import Fault
 from tests.support.services import free_port

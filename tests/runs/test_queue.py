@@ -7,10 +7,10 @@ from sqlalchemy.exc import IntegrityError
 
 from monitor.core.reply import Reply
 from monitor.runs.job import Job
-from monitor.runs.requests import request_run
-from monitor.store.queue import ClaimLostError
+from monitor.runs.lifecycle import ClaimLostError
 from monitor.store.spend import spend_of
 from monitor.store.tables import Run
+from monitor.triggers.manual import request_run
 from monitor.triggers.schedule import serve_slots
 from tests.support.project import RUBRIC, sound_judge, sum_in, sums
 from tests.support.provider import Answer, Fault
@@ -80,7 +80,7 @@ def test_a_failed_run_keeps_the_figures_backs_off_and_resumes(replica, provider,
     request_run(replica.ctx, "support", "test")
     failed = replica.work()
     assert (failed.state, failed.cause, failed.summary) == ("failed", "auth", None)
-    assert replica.ctx.fleet.one("support").last.id == good.id
+    assert replica.ctx.standings.one("support").last.id == good.id
     assert replica.work() is None
 
     provider.answer, provider.calls = sound_judge, []
@@ -127,7 +127,7 @@ def test_old_replies_do_not_end_the_alert_about_a_failed_run(replica, project, p
     replica.work()
     project.write_gold(sums(59))
     assert replica.work().state == "complete"
-    assert replica.ctx.fleet.one("support").failed.cause == "mixed_models"
+    assert replica.ctx.standings.one("support").failed.cause == "mixed_models"
 
 
 def test_a_gold_change_asks_only_new_cases_and_is_no_fresh_check(replica, project, provider, clock):
@@ -173,7 +173,7 @@ def test_a_clock_that_jumps_ahead_and_back_leaves_nothing_stuck(replica, clock):
     clock.advance(days=-3650)
     serve_slots(replica.ctx)
     assert replica.work().state == "complete"
-    assert f"{replica.ctx.fleet.one('support').next_run_at:%F}" == "2027-02-01"
+    assert f"{replica.ctx.standings.one('support').next_run_at:%F}" == "2027-02-01"
 
 
 def test_runs_past_the_daily_limit_wait_and_none_is_dropped(replica, configure, clock):

@@ -1,8 +1,8 @@
 """A scheduled run on demand, without waiting for a cron slot."""
 
 from monitor.core.triggers import Trigger
+from monitor.runs.lifecycle import enqueue
 from monitor.store.judges import lock_judge
-from monitor.store.queue import enqueue
 
 
 def queue(db, kind, judge="support"):

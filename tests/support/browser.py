@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.daemon import API_TOKEN
@@ -38,3 +39,9 @@ def sign_in(page, path="/", name=""):
     page.locator("input[type=password]").fill(API_TOKEN)
     page.keyboard.press("Enter")
     page.wait_for_url(path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched

@@ -3,9 +3,9 @@
 import math
 from random import Random
 
-from monitor.core.canary.detector import Canary
-from monitor.core.canary.panel import Answer, choose_probes
-from monitor.core.canary.signals import Sample
+from monitor.canary.stats.detector import Canary
+from monitor.canary.stats.panel import Answer, choose_probes
+from monitor.canary.stats.signals import Sample
 
 OTHER = {"pass": "fail", "fail": "pass", "a": "b", "b": "a"}
 

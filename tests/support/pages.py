@@ -6,8 +6,8 @@ from starlette.testclient import TestClient
 
 from monitor.config.settings import Settings
 from monitor.config.tokens import Tokens
-from monitor.context import Context
 from monitor.providers.pool import Providers
+from monitor.replica.context import Context
 from monitor.web.app import create_app
 from tests.support.daemon import API_TOKEN, INGEST_TOKEN
 

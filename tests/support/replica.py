@@ -3,16 +3,17 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from sqlmodel import select
 
 from monitor.config.load import load_config
-from monitor.context import Context
 from monitor.providers.pool import Providers
+from monitor.reload.sync import Sources
+from monitor.replica.context import Context
 from monitor.runs.claim import claim
 from monitor.runs.execute import execute
 from monitor.store import replicas
 from monitor.store.tables import Run
-from monitor.triggers.sources import Sources
 
 
 class Clock:
@@ -62,4 +63,26 @@ class Replica:
             return session.exec(select(Run).where(Run.judge == name).order_by(Run.id)).all()
 
     def trust(self, name="support"):
-        return self.ctx.fleet.one(name).trust(self.db.now())
+        return self.ctx.standings.one(name).trust(self.db.now())
+
+
+@pytest.fixture
+def clock(db):
+    db.now = Clock()
+    return db.now
+
+
+@pytest.fixture
+def replica(project, db, clock):
+    """With one sound judge, which has not been read yet."""
+    project.add_judge()
+    return Replica(project.path, db)
+
+
+@pytest.fixture
+def configure(project):
+    def edit(**keys):
+        project.config["judges"]["support"].update(keys)
+        project.save()
+
+    return edit

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monitor.core.traffic.coverage import measure_coverage
-from monitor.core.traffic.profile import Profile
-from monitor.core.traffic.shift import find_shift
+from monitor.traffic.stats.coverage import measure_coverage
+from monitor.traffic.stats.profile import Profile
+from monitor.traffic.stats.shift import find_shift
 
 TOPICS = {
     "billing": "invoice refund charge receipt discount payment coupon overdraft currency tax",

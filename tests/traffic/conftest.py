@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from monitor.config.load import load_config
+from monitor.labels.queries import queue_items
 from monitor.providers.pool import Providers
-from monitor.store.labels import queue_items
-from monitor.triggers.intake import take_records
-from monitor.triggers.traffic import close_windows
+from monitor.traffic.intake import take_records
+from monitor.traffic.loop import close_windows
 from tests.support.replica import Clock, Replica
 from tests.support.traffic import RUBRIC, USUAL, judge_by_answer, labelled, records
 
@@ -18,7 +18,7 @@ class Watched(Replica):
     rng = None
 
     def send(self, batch, name="support"):
-        return take_records(self.ctx, self.ctx.fleet.one(name), batch)
+        return take_records(self.ctx, self.ctx.standings.one(name), batch)
 
     def settle(self, *others):
         """Step this replica and the others together, until none has work left."""
@@ -42,7 +42,7 @@ class Watched(Replica):
         return self.traffic(name)
 
     def traffic(self, name="support"):
-        return self.ctx.fleet.one(name).judge.traffic
+        return self.ctx.standings.one(name).judge.traffic
 
     def queue(self):
         with self.db.read() as session:

@@ -10,7 +10,7 @@ from sqlmodel import select
 
 from monitor.config.load import load_config
 from monitor.store.database import Database
-from monitor.store.traffic_tables import TrafficSample
+from monitor.traffic.tables import TrafficSample
 from tests.support.daemon import INGEST_TOKEN
 from tests.support.services import eventually
 from tests.support.traffic import RUBRIC, is_about, judge_by_answer, label_of, records

@@ -2,14 +2,13 @@ import random
 
 import numpy as np
 import pytest
-from sqlmodel import select
+from sqlmodel import SQLModel, select
 
 from monitor.core.errors import InputError
-from monitor.store import traffic as store
-from monitor.store.labels import label_history, labels_set_aside
-from monitor.store.schema import metadata
-from monitor.store.traffic_tables import TrafficSample
-from monitor.triggers.labels import give_labels
+from monitor.labels.intake import give_labels
+from monitor.labels.queries import label_history, labels_set_aside
+from monitor.traffic import windows as store
+from monitor.traffic.tables import TrafficSample
 from tests.support.replica import Replica
 from tests.support.traffic import RUBRIC, label_of, labelled, records
 
@@ -22,7 +21,7 @@ def configure(project, watched, **traffic):
 
 def everything_stored(db):
     with db.read() as session:
-        return repr([session.execute(t.select()).all() for t in metadata.sorted_tables])
+        return repr([session.execute(t.select()).all() for t in SQLModel.metadata.sorted_tables])
 
 
 def test_the_sample_is_uniform_and_bounded_in_rows_and_bytes(watched, monkeypatch):
@@ -118,7 +117,7 @@ def test_labels_can_be_corrected_withdrawn_outranked_and_set_aside(watched, proj
         return give_labels(watched.ctx, "support", labels, "ann")
 
     def standing():
-        return watched.ctx.fleet.one("support")
+        return watched.ctx.standings.one("support")
 
     watched.window()
     watched.window(new=70)

@@ -1,12 +1,11 @@
 """Alembic's entry point. It runs on the connection that `migrate` hands it."""
 
 from alembic import context
-
-from monitor.store.schema import metadata
+from sqlmodel import SQLModel
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=metadata,
+    target_metadata=SQLModel.metadata,
     transactional_ddl=True,
     render_as_batch=True,
 )

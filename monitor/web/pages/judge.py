@@ -7,11 +7,11 @@ from fastapi import Request, Response
 
 from monitor.core.cases import GoldNotes
 from monitor.core.trust import checks
-from monitor.runs.requests import request_run
+from monitor.labels.queries import labels_set_aside
 from monitor.store import history
-from monitor.store.labels import labels_set_aside
 from monitor.store.spend import spend_of
 from monitor.store.tables import JudgeNotes, Run, State
+from monitor.triggers.manual import request_run
 from monitor.web.deps import Ctx, Offset
 from monitor.web.pages import cases
 from monitor.web.pages.changes import changes_between
@@ -27,7 +27,7 @@ _EXAMPLES = 3
 
 @router.get("/judges/{name}")
 def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Response:
-    standing = ctx.fleet.one(name, removed_too=True)
+    standing = ctx.standings.one(name, removed_too=True)
     last, version, config = standing.last, standing.version, standing.config
     with ctx.db.read() as session:
         runs, older = history.past_runs(session, name, before, _RUNS_PER_PAGE)
@@ -73,7 +73,7 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
 
 @router.post("/judges/{name}/recalibrate")
 def recalibrate(request: Request, ctx: Ctx, name: str, visitor: Admitted) -> Response:
-    ctx.fleet.one(name)
+    ctx.standings.one(name)
     request.app.state.recalibrations.admit(name)
     request_run(ctx, name, f"requested by {visitor.name}")
     return redirect(request, f"/judges/{name}")

@@ -6,9 +6,9 @@ from fastapi import Query, Request, Response
 
 from monitor.core.errors import InputError
 from monitor.core.gold import SKIP, LabelWords
+from monitor.labels.intake import give_labels
+from monitor.labels.queries import queue_items
 from monitor.store.history import once_queued
-from monitor.store.labels import queue_items
-from monitor.triggers.labels import give_labels
 from monitor.web.deps import Ctx
 from monitor.web.pages.cases import in_order
 from monitor.web.pages.rendering import page_router, redirect, render
@@ -25,7 +25,7 @@ _LOOK_AHEAD = 200
 
 @router.get("/judges/{name}/label")
 def next_case(request: Request, ctx: Ctx, name: str, done: Trail, item: str = "") -> Response:
-    standing = ctx.fleet.one(name)
+    standing = ctx.standings.one(name)
     with ctx.db.read() as session:
         items = queue_items(session, name, _LOOK_AHEAD)
         current = once_queued(session, name, item) or next(iter(items), None)
@@ -47,7 +47,7 @@ def next_case(request: Request, ctx: Ctx, name: str, done: Trail, item: str = ""
 def label_case(
     request: Request, ctx: Ctx, name: str, done: Trail, form: Posted, visitor: Admitted
 ) -> Response:
-    standing, page = ctx.fleet.one(name), f"/judges/{name}/label"
+    standing, page = ctx.standings.one(name), f"/judges/{name}/label"
     if "undo" in form and done:
         give_labels(ctx, name, [(done[-1], None)], visitor.name)
         return redirect(request, page, done=done[:-1], item=done[-1])

@@ -8,7 +8,7 @@ from fastapi import Request, Response
 
 from monitor.core.ranking import worst_first
 from monitor.core.trust import STATUSES, Check, Trust, checks
-from monitor.standing import Standing
+from monitor.judges.standing import Standing
 from monitor.web.deps import Ctx, Offset
 from monitor.web.pages.rendering import page_router, render
 
@@ -42,7 +42,7 @@ def overview(
     request: Request, ctx: Ctx, team: str = "", status: str = "", q: str = "", offset: Offset = 0
 ) -> Response:
     now, wanted = ctx.db.now(), q.strip().casefold()
-    every = [row_of(standing, now) for standing in ctx.fleet.all()]
+    every = [row_of(standing, now) for standing in ctx.standings.all()]
     every.sort(key=lambda row: worst_first(row.trust.status, row.checks))
     found = [r for r in every if team in ("", r.team) and wanted in r.standing.name.casefold()]
     return render(

@@ -34,7 +34,7 @@ def run_page(
         earlier = load_version(session, previous.version) if previous else version
         counts = cases.counts(session, run, version)
         listed = cases.listed(session, run, version, show, offset, _CASES_PER_PAGE)
-    standing = ctx.fleet.one(run.judge, removed_too=True)
+    standing = ctx.standings.one(run.judge, removed_too=True)
     config = standing.config
     return render(
         request,

@@ -1,0 +1,167 @@
+"""Fill a database with a large, old fleet of synthetic judges, without calling any provider."""
+
+import random
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from sqlmodel import Session
+
+from monitor.config.judge import JudgeConfig
+from monitor.core.cases import Case, Verdicts, case_id, mirror_label
+from monitor.core.outcome import outcome_of
+from monitor.core.summarise import summarise
+from monitor.core.summary import Summary
+from monitor.core.triggers import Trigger
+from monitor.core.version import Version
+from monitor.store.database import Database
+from monitor.store.gold import chunks, save_gold
+from monitor.store.judges import lock_judge, save_version
+from monitor.store.tables import Judge, Judgment, Run, State
+
+PASS_FAIL = Version(
+    model="model-1",
+    rubric="Is this a good answer?\n\n{{question}}\n\n{{answer}}",
+    columns=("question", "answer"),
+    verdicts={"pass": ("pass",), "fail": ("fail",)},
+)
+PAIRWISE = Version(
+    kind="pairwise",
+    model="model-1",
+    rubric="Which is better?\n\n{{question}}\n\nA: {{one}}\n\nB: {{two}}",
+    columns=("question", "one", "two"),
+    answers=("one", "two"),
+    verdicts={"a": ("A",), "b": ("B",)},
+)
+_FILLER = "Some text that stands for what a person or a model wrote. " * 4
+_TRIGGERS = [
+    *[Trigger(kind="schedule", evidence="the weekly slot")] * 12,
+    Trigger(kind="rubric_change", evidence="the rubric was edited"),
+    Trigger(kind="model_change", evidence="9 of the last 14 canary replies changed"),
+    Trigger(kind="traffic_shift", evidence="a fifth of the window is new"),
+]
+_ERROR_RATES = (0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.09, 0.12, 0.2)
+
+
+class Result(NamedTuple):
+    version: Version
+    gold: str
+    cases: list[Case]
+    verdicts: Verdicts
+    summary: Summary
+
+
+def add_judges(db: Database, judges: int = 500, weeks: int = 104) -> list[str]:
+    """Judges with a run every week, a quarter of them pairwise. Last runs have judgments."""
+    rng = random.Random(0)
+    results = {
+        version.kind: [_result(db, version, 100, rate, rng) for rate in _ERROR_RATES]
+        for version in (PASS_FAIL, PAIRWISE)
+    }
+    names = [f"judge-{number:03}" for number in range(judges)]
+    for number, name in enumerate(names):
+        choices = results["pass_fail" if number % 4 else "pairwise"]
+        usual = rng.randrange(len(choices) - 2)
+        past = [rng.choice(choices[usual : usual + 3]) for _ in range(weeks)]
+        _add_judge(db, name, f"team-{number % 12}", past, rng)
+    return names
+
+
+def add_large_run(db: Database, name: str, version: Version, judgments: int = 100_000) -> int:
+    """A judge with one run of that many judgments. Returns the run's id."""
+    rng = random.Random(0)
+    result = _result(db, version, judgments // len(version.orders), 0.15, rng)
+    return _add_judge(db, name, "large", [result], rng)
+
+
+def _result(db: Database, version: Version, size: int, errors: float, rng: random.Random) -> Result:
+    cases = []
+    for number in range(size):
+        fields = {column: f"{column} {number}. {_FILLER}" for column in version.columns}
+        label, slices = version.classes[number % 2], {"topic": f"topic {number % 5}"}
+        cases.append(Case(case_id(fields), fields, label, number % 5000 == 4999, slices))
+
+    def verdict(label: str) -> str | None:
+        wrong = [other for other in version.classes if other != label] * 9
+        return rng.choice([*wrong, None]) if rng.random() < errors else label
+
+    verdicts = {
+        (c.id, order): verdict(c.expected(order)) for c in cases for order in version.orders
+    }
+    return Result(
+        version, save_gold(db, cases), cases, verdicts, summarise(version, cases, verdicts)
+    )
+
+
+def _add_judge(db: Database, name: str, team: str, past: list[Result], rng: random.Random) -> int:
+    now, last = db.now(), past[-1]
+    config = JudgeConfig.model_validate(
+        {
+            "kind": last.version.kind,
+            "model": last.version.model,
+            "scale": last.version.scale,
+            "rubric": "rubric.md",
+            "schedule": "@weekly",
+            "alert_labels": {"team": team},
+            "gold": {"path": "gold.csv", "answers": last.version.answers},
+        }
+    )
+    with db.write() as session:
+        save_version(session, last.version)
+        session.add(Judge(name=name, created_at=now, last_slot_at=now, scheduled_since=now))
+        judge = lock_judge(session, name)
+        runs = [
+            _run(name, result, now - timedelta(weeks=len(past) - 1 - week, hours=5), rng)
+            for week, result in enumerate(past)
+        ]
+        session.add_all(runs)
+        session.flush()
+        judge.config, judge.provider, judge.version = config, config.provider, last.version.hash
+        judge.gold = judge.file_gold = last.gold
+        judge.last_run_id = runs[-1].id
+        judge.kappas = [each.summary.kappa and each.summary.kappa.value for each in past[-12:]]
+        _add_judgments(session, runs[-1].id, last)
+    return runs[-1].id
+
+
+def _run(judge: str, result: Result, at: datetime, rng: random.Random) -> Run:
+    return Run(
+        judge=judge,
+        state=State.COMPLETE,
+        triggers=[rng.choice(_TRIGGERS)],
+        version=result.version.hash,
+        gold=result.gold,
+        cases=len(result.cases),
+        judged=len(result.verdicts),
+        calls=len(result.verdicts),
+        served_model=result.version.model,
+        summary=result.summary,
+        **dict.fromkeys(("queued_at", "started_at", "finished_at", "checked_at"), at),
+    )
+
+
+def _add_judgments(session: Session, run_id: int, result: Result) -> None:
+    for chunk in chunks([{"run_id": run_id} | row for row in _judgments(result)]):
+        session.connection().execute(sa.insert(Judgment), chunk)
+
+
+def _judgments(result: Result) -> Iterator[dict[str, Any]]:
+    for position, case in enumerate(result.cases):
+        given = [result.verdicts[case.id, order] for order in result.version.orders]
+        flipped = len(given) == 2 and all(given) and given[0] != mirror_label(given[1] or "")
+        for swapped, verdict in zip(result.version.orders, given, strict=True):
+            yield {
+                "position": position,
+                "swapped": swapped,
+                "case_id": case.id,
+                "label": case.expected(swapped),
+                "verdict": verdict,
+                "invalid": None if verdict else "no_verdict",
+                "outcome": outcome_of(result.version, case.expected(swapped), verdict),
+                "critical": case.critical,
+                "flipped": flipped,
+                "was": "invalid" if verdict and position % 50 == 49 else None,
+                "reused": False,
+                "reply": f"{_FILLER}\nVerdict: {verdict or 'unsure'}",
+            }

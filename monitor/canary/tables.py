@@ -1,0 +1,18 @@
+"""The table that holds each judge's canary."""
+
+from sqlmodel import Field, SQLModel
+
+from monitor.canary.stats.detector import Canary
+from monitor.canary.stats.names import Names
+from monitor.store.columns import document
+
+
+class Watch(SQLModel, table=True):
+    """What is known of the model behind a judge's last complete run. Lock the judge to write."""
+
+    judge: str = Field(primary_key=True, foreign_key="judge.name")
+    version: str = Field(foreign_key="storedversion.hash")
+    canary: Canary = document(Canary)
+    names: Names = document(Names)
+    worker: str | None = None
+    """The replica that has calls in flight. Their replies count only while this stays set."""

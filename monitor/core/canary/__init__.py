@@ -1,1 +1,0 @@
-"""Detect a silent model change from a trickle of repeated cases."""

@@ -1,1 +1,0 @@
-"""Compare production's traffic with earlier traffic and with the gold set."""

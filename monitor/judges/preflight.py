@@ -1,0 +1,115 @@
+"""All that can be learnt about a judge without a call or a database."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from monitor.config.judge import JudgeConfig
+from monitor.config.provider import ProviderConfig
+from monitor.core.cases import Case, RaterPair, Remark
+from monitor.core.thinking import cramped
+from monitor.core.version import Kind, Version
+from monitor.judges.forecast import Forecast, forecast
+from monitor.providers.errors import ProviderError
+from monitor.providers.keys import current_key
+from monitor.sources.gold import read_gold
+from monitor.sources.version import read_version
+
+_ENOUGH_FAILS = 30
+
+
+class Preflight(BaseModel):
+    name: str
+    kind: Kind
+    model: str
+    version: str
+    columns: tuple[str, ...]
+    cases: int
+    labels: dict[str, int]
+    """Cases by class."""
+    words: dict[str, str]
+    critical: int
+    set_aside: int
+    set_aside_rows: list[Remark]
+    disputed: list[Remark]
+    human_ceiling: list[RaterPair]
+    forecast: Forecast
+    warnings: list[str]
+
+
+def preflight(name: str, judge: JudgeConfig, provider: ProviderConfig, now: datetime) -> Preflight:
+    """Blocking. Raises InputError for a rubric or gold set that cannot be used."""
+    version = read_version(judge, provider)
+    (cases, notes), caveats = read_gold(judge.gold, version)
+    counts = Counter(case.label for case in cases)
+    month = forecast(judge, provider, version, cases, now)
+    return Preflight(
+        name=name,
+        kind=version.kind,
+        model=version.model,
+        version=version.hash,
+        columns=version.columns,
+        cases=len(cases),
+        labels={label: counts[label] for label in version.classes},
+        words=notes.words,
+        critical=sum(case.critical for case in cases),
+        set_aside=len(notes.set_aside),
+        set_aside_rows=notes.set_aside,
+        disputed=notes.disputed,
+        human_ceiling=notes.human_ceiling,
+        forecast=month,
+        warnings=[
+            *caveats,
+            *_blank_columns(version, cases),
+            *_thin_evidence(judge, version, counts),
+            *_call_warnings(judge, provider, version, month),
+        ],
+    )
+
+
+def _blank_columns(version: Version, cases: list[Case]) -> Iterator[str]:
+    for column in version.columns:
+        if not any(case.fields[column].strip() for case in cases):
+            yield f'"{column}" is empty in every case. Check that it is the right column.'
+
+
+def _thin_evidence(judge: JudgeConfig, version: Version, counts: Counter[str]) -> Iterator[str]:
+    if (lacking := judge.thresholds.min_cases - counts.total()) > 0:
+        yield (
+            f"With fewer cases than min_cases ({judge.thresholds.min_cases}), the judge cannot "
+            f"be trusted. Label {lacking} more."
+        )
+    if len(counts) == 1 and version.kind != "pairwise":
+        yield f"Every case is labelled {next(iter(counts))}, so there can be no kappa."
+    passes = [version.passes(label) for label in version.classes]
+    fails = sum(counts[label] for label in version.classes if version.passes(label) is False)
+    if False in passes and fails < _ENOUGH_FAILS:
+        yield (
+            f"Under {_ENOUGH_FAILS} human fails ({fails}) give the false-positive rate a wide "
+            "interval. Label more cases that should fail."
+        )
+
+
+def _call_warnings(
+    judge: JudgeConfig, provider: ProviderConfig, version: Version, month: Forecast
+) -> Iterator[str]:
+    if warning := cramped(version):
+        yield warning
+    try:
+        current_key(provider)
+    except ProviderError as error:
+        yield f'Calls to provider "{judge.provider}" will fail. {error}'
+    if (cap := judge.max_monthly_cost_usd) is None:
+        return
+    if month.cost_per_month_usd is None:
+        yield (
+            "max_monthly_cost_usd cannot hold any run back, since this model's price is unknown. "
+            "Limit it with max_runs_per_day."
+        )
+    elif month.cost_per_month_usd > cap:
+        yield (
+            f"The month's estimate is over max_monthly_cost_usd ({cap:g}), so runs may wait. "
+            "Raise it, or run less often."
+        )

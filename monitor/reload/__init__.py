@@ -1,0 +1,1 @@
+"""Read the config, rubrics and gold sets again, and put in force what has changed."""

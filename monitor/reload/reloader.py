@@ -1,0 +1,54 @@
+"""The one reload behind the timer, the signal, the endpoint and the webhook."""
+
+import asyncio
+from pathlib import Path
+
+from monitor.config.load import Config, load_config
+from monitor.core.errors import InputError
+from monitor.reload.sync import Sources
+from monitor.replica.context import Context
+from monitor.telemetry import counters
+from monitor.telemetry.logs import log
+from monitor.triggers.manual import retry_failed_runs
+
+_FIXED_AT_START = ("host", "port", "data_dir", "database_url")
+
+
+class Reloader:
+    def __init__(self, ctx: Context, path: Path, config: Config) -> None:
+        self._ctx, self._path, self._config = ctx, path, config
+        self._sources = Sources(ctx)
+        self._file_problems: list[str] = []
+        self._turn = asyncio.Lock()
+
+    async def reload(self, patience: float | None) -> list[str]:
+        """Read everything again and list the problems. What is broken keeps its last good state."""
+        async with self._turn:
+            try:
+                await self._adopt(await asyncio.to_thread(load_config, self._path))
+                problems = self._config.broken_files
+            except InputError as error:
+                problems = list(error.problems)
+            if problems and problems != self._file_problems:
+                log.error("config rejected; its last good state stays", problems=problems)
+            self._file_problems = problems
+            broken = await asyncio.to_thread(self._sources.sync, self._config, None, patience)
+        counters.CONFIG_OK.set(not (problems or self._config.broken_judges))
+        counters.RELOADS.labels("rejected" if problems or broken else "ok").inc()
+        return list(dict.fromkeys([*problems, *broken.values()]))
+
+    async def _adopt(self, config: Config) -> None:
+        ctx, before = self._ctx, self._config
+        if config.broken_files:
+            named = config.providers.keys() - config.implicit_providers
+            config.providers |= {n: p for n, p in before.providers.items() if n not in named}
+            config.implicit_providers &= before.implicit_providers
+        fixed = {key: getattr(ctx.settings, key) for key in _FIXED_AT_START}
+        for key in fixed:
+            if getattr(config.settings, key) != getattr(before.settings, key):
+                log.warning("this setting takes effect after a restart", setting=key)
+        ctx.settings, self._config = config.settings.model_copy(update=fixed), config
+        ctx.providers.update(config.providers)
+        for name, provider in config.providers.items():
+            if before.providers.get(name, provider) != provider:
+                await asyncio.to_thread(retry_failed_runs, ctx, name)

@@ -1,0 +1,1 @@
+"""The statistics of traffic. No I/O, no clock and no global randomness."""

@@ -1,0 +1,138 @@
+"""A sample of records as numbers, which can be kept after their text is gone."""
+
+import hashlib
+import io
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from monitor.core.cases import Fields
+from monitor.traffic.stats.words import (
+    FEATURES,
+    SPACE,
+    WORD_SLOTS,
+    word_features,
+    word_slots,
+    words_of,
+)
+
+Vectors = Any
+"""One row a text: a sparse array of word features, or a dense one of embeddings."""
+
+
+class Embedded(NamedTuple):
+    space: str
+    """Names the model. Vectors from two spaces cannot be compared."""
+    vectors: Mapping[int, NDArray[Any]]
+    """By `text_key`."""
+
+
+class Column(NamedTuple):
+    keys: NDArray[np.uint64]
+    lengths: NDArray[np.int64]
+    vectors: Vectors
+
+
+def text_key(text: str) -> int:
+    """The same for texts that differ only in case and spacing."""
+    plain = " ".join(text.casefold().split())
+    return int.from_bytes(hashlib.sha256(plain.encode()).digest()[:8])
+
+
+@dataclass(frozen=True)
+class Profile:
+    space: str
+    columns: dict[str, Column]
+    verdicts: NDArray[np.str_]
+    """Empty where production gave none."""
+    word_counts: NDArray[np.int64]
+    """In how many records each word occurs, by `word_slots`."""
+
+    @classmethod
+    def of(
+        cls,
+        records: Sequence[Fields],
+        fields: Sequence[str],
+        verdicts: Sequence[str | None] = (),
+        embedded: Embedded | None = None,
+    ) -> Self:
+        columns, words = {}, {}
+        for name in fields:
+            texts = [record[name] for record in records]
+            keys = [text_key(text) for text in texts]
+            words[name] = [words_of(text) for text in texts]
+            columns[name] = Column(
+                np.array(keys, np.uint64),
+                np.array([len(text) for text in texts]),
+                np.array([embedded.vectors[key] for key in keys], np.float16)
+                if embedded
+                else word_features(words[name]),
+            )
+        seen = Counter(
+            word for record in zip(*words.values(), strict=True) for word in set().union(*record)
+        )
+        counts = np.bincount(word_slots(list(seen)), list(seen.values()), WORD_SLOTS)
+        return cls(
+            embedded.space if embedded else SPACE,
+            columns,
+            np.array([verdict or "" for verdict in verdicts or [None] * len(records)]),
+            counts.astype(np.int64),
+        )
+
+    def __len__(self) -> int:
+        return len(self.verdicts)
+
+    def comparable(self, other: "Profile") -> bool:
+        def widths(profile: Profile) -> dict[str, int]:
+            return {name: column.vectors.shape[1] for name, column in profile.columns.items()}
+
+        return self.space == other.space and widths(self) == widths(other)
+
+    def embeddings(self) -> dict[int, NDArray[Any]]:
+        """The vectors of a profile that was made from embeddings, by `text_key`."""
+        return {
+            key: vector
+            for column in self.columns.values()
+            for key, vector in zip(column.keys.tolist(), column.vectors, strict=True)
+        }
+
+    def pack(self) -> bytes:
+        """A NumPy `.npz` archive of plain arrays."""
+        arrays: dict[str, Any] = {
+            "space": self.space,
+            "fields": list(self.columns),
+            "verdicts": self.verdicts,
+            "word_counts": self.word_counts.astype(np.int32),
+        }
+        for at, (keys, lengths, vectors) in enumerate(self.columns.values()):
+            arrays |= {f"keys{at}": keys, f"lengths{at}": lengths}
+            if sparse.issparse(vectors):
+                used, indices = np.unique(vectors.indices, return_inverse=True)
+                compact = indices.astype(np.min_scalar_type(len(used)))
+                arrays |= {f"used{at}": used, f"indices{at}": compact, f"rows{at}": vectors.indptr}
+            else:
+                arrays[f"vectors{at}"] = vectors
+        np.savez_compressed(packed := io.BytesIO(), allow_pickle=False, **arrays)
+        return packed.getvalue()
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> Self:
+        arrays = dict(np.load(io.BytesIO(packed), allow_pickle=False))
+
+        def vectors(at: int) -> Vectors:
+            if f"vectors{at}" in arrays:
+                return arrays[f"vectors{at}"]
+            indices, rows = arrays[f"used{at}"][arrays[f"indices{at}"]], arrays[f"rows{at}"]
+            present = np.ones(len(indices), bool)
+            return sparse.csr_array((present, indices, rows), shape=(len(rows) - 1, FEATURES))
+
+        columns = {
+            name: Column(arrays[f"keys{at}"], arrays[f"lengths{at}"], vectors(at))
+            for at, name in enumerate(arrays["fields"].tolist())
+        }
+        return cls(str(arrays["space"]), columns, arrays["verdicts"], arrays["word_counts"])

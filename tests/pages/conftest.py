@@ -1,9 +1,0 @@
-import pytest
-
-from tests.support.browser import chromium
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched

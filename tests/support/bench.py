@@ -1,0 +1,103 @@
+import asyncio
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from sqlmodel import select
+
+from monitor.canary.loop import tick
+from monitor.config.load import load_config
+from monitor.reload.reloader import Reloader
+from monitor.replica.context import Context
+from monitor.runs.claim import claim
+from monitor.runs.execute import execute
+from monitor.store import replicas
+from monitor.store.tables import Run
+from monitor.triggers.manual import request_run
+from monitor.triggers.models import check_models
+
+
+class Bench:
+    """The daemon's steps, taken one at a time on a clock that moves only when told to."""
+
+    def __init__(self, project, provider, runner):
+        self.project, self.provider, self.runner = project, provider, runner
+        self.now = datetime(2027, 1, 5, tzinfo=UTC)
+        self.replicas = []
+
+    def start(self, **judge):
+        """Configure the judge, and complete its first run."""
+        self.project.add_judge(**{"canary_every": "1h"} | judge)
+        self.ctx = self.join()
+        self._reloader = Reloader(self.ctx, self.project.path, load_config(self.project.path))
+        self.reload()
+        return self.work()
+
+    def join(self):
+        ctx = Context.open(load_config(self.project.path))
+        ctx.db.now = lambda: self.now
+        self.replicas.append(ctx)
+        return ctx
+
+    def reload(self):
+        self.project.save()
+        assert self.runner.run(self._reloader.reload(patience=120)) == []
+
+    def work(self, name="support"):
+        """Take the queued run to its end."""
+        self.now += timedelta(seconds=1)
+        run = claim(self.ctx, name, lambda run: False)
+        provider = self.ctx.providers.get(self.ctx.standings.one(name).judge.provider)
+        self.runner.run(execute(self.ctx, provider, run, asyncio.Event()))
+        return self.runs(name)[-1]
+
+    def recalibrate(self):
+        request_run(self.ctx, "support", "asked for")
+        return self.work()
+
+    def tick(self, times=1, **later):
+        """How many calls the replicas made between them."""
+        before = len(self.provider.calls)
+        for _ in range(times):
+            self._all(tick, timedelta(**later))
+        return len(self.provider.calls) - before
+
+    def check_models(self, **later):
+        self._all(check_models, timedelta(**later))
+
+    def until_alarm(self):
+        for _ in range(60):
+            self.tick(hours=1)
+            if self.judge.model_doubted_at:
+                return self.runs()[-1]
+        pytest.fail("no alarm")
+
+    @property
+    def judge(self):
+        return self.ctx.standings.one("support").judge
+
+    def runs(self, name="support"):
+        with self.ctx.db.read() as session:
+            return session.exec(select(Run).where(Run.judge == name).order_by(Run.id)).all()
+
+    def _all(self, step, later):
+        async def one(ctx):
+            await step(ctx)
+            await asyncio.gather(*ctx.chores.values())
+
+        async def together():
+            await asyncio.gather(*map(one, self.replicas))
+
+        self.now += later
+        for ctx in self.replicas:
+            replicas.beat(ctx.db, ctx.replica)
+        self.runner.run(together())
+
+
+@pytest.fixture
+def bench(project, provider):
+    with asyncio.Runner() as runner:
+        made = Bench(project, provider, runner)
+        yield made
+        for ctx in made.replicas:
+            runner.run(ctx.providers.aclose())
+            ctx.db.close()

@@ -1,24 +1,26 @@
-"""Fill a database with a large, old fleet of synthetic judges, without calling any provider."""
+"""Fill a database with many synthetic judges and their past, without calling any provider."""
 
 import random
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-import sqlalchemy as sa
 from sqlmodel import Session
 
 from monitor.config.judge import JudgeConfig
 from monitor.core.cases import Case, Verdicts, case_id, mirror_label
-from monitor.core.outcome import outcome_of
+from monitor.core.reply import Reply
 from monitor.core.summarise import summarise
 from monitor.core.summary import Summary
 from monitor.core.triggers import Trigger
 from monitor.core.version import Version
+from monitor.runs import judging
+from monitor.runs.ask import questions_for
+from monitor.runs.judging import JudgmentKey, NewJudgment
 from monitor.store.database import Database
 from monitor.store.gold import chunks, save_gold
 from monitor.store.judges import lock_judge, save_version
-from monitor.store.tables import Judge, Judgment, Run, State
+from monitor.store.tables import Judge, Run, State
 
 PASS_FAIL = Version(
     model="model-1",
@@ -121,7 +123,7 @@ def _add_judge(db: Database, name: str, team: str, past: list[Result], rng: rand
         judge.gold = judge.file_gold = last.gold
         judge.last_run_id = runs[-1].id
         judge.kappas = [each.summary.kappa and each.summary.kappa.value for each in past[-12:]]
-        _add_judgments(session, runs[-1].id, last)
+        _add_judgments(session, runs[-1], last)
     return runs[-1].id
 
 
@@ -141,27 +143,27 @@ def _run(judge: str, result: Result, at: datetime, rng: random.Random) -> Run:
     )
 
 
-def _add_judgments(session: Session, run_id: int, result: Result) -> None:
-    for chunk in chunks([{"run_id": run_id} | row for row in _judgments(result)]):
-        session.connection().execute(sa.insert(Judgment), chunk)
+def _add_judgments(session: Session, run: Run, result: Result) -> None:
+    version, verdicts = result.version, result.verdicts
+    for questions in chunks(questions_for(version, result.cases)):
+        given = [verdicts[question.slot] for question in questions]
+        replies = [Reply(f"{_FILLER}\nVerdict: {verdict or 'unsure'}") for verdict in given]
+        ids = judging.add_replies(session, run.id, list(zip(questions, replies, strict=True)))
+        judgments = [
+            NewJudgment(question, reply_id, verdict, None if verdict else "no_verdict")
+            for question, reply_id, verdict in zip(questions, ids, given, strict=True)
+        ]
+        judging.add_judgments(session, run, version, judgments)
+    judging.update_judgments(session, list(_marks(run, result)))
 
 
-def _judgments(result: Result) -> Iterator[dict[str, Any]]:
+def _marks(run: Run, result: Result) -> Iterator[tuple[JudgmentKey, dict[str, Any]]]:
+    """The flips, and a changed verdict in every fiftieth case."""
+    orders = result.version.orders
     for position, case in enumerate(result.cases):
-        given = [result.verdicts[case.id, order] for order in result.version.orders]
+        given = [result.verdicts[case.id, order] for order in orders]
         flipped = len(given) == 2 and all(given) and given[0] != mirror_label(given[1] or "")
-        for swapped, verdict in zip(result.version.orders, given, strict=True):
-            yield {
-                "position": position,
-                "swapped": swapped,
-                "case_id": case.id,
-                "label": case.expected(swapped),
-                "verdict": verdict,
-                "invalid": None if verdict else "no_verdict",
-                "outcome": outcome_of(result.version, case.expected(swapped), verdict),
-                "critical": case.critical,
-                "flipped": flipped,
-                "was": "invalid" if verdict and position % 50 == 49 else None,
-                "reused": False,
-                "reply": f"{_FILLER}\nVerdict: {verdict or 'unsure'}",
-            }
+        for swapped, verdict in zip(orders, given, strict=True):
+            was = "invalid" if verdict and position % 50 == 49 else None
+            if flipped or was:
+                yield JudgmentKey(run.id, position, swapped), {"flipped": flipped, "was": was}

@@ -1,65 +1,112 @@
-"""Let a complete run say whether the model has changed, and restart the canary from it."""
+"""Let a run say whether the model has changed, and have the canary go on from that run."""
 
 from collections.abc import Mapping
 
 from sqlmodel import Session
 
-from monitor.canary.queries import load_answers, load_watch
+from monitor.canary.queries import lease_name, load_answers, load_canary
 from monitor.canary.stats.confirm import alarm_stands, difference
 from monitor.canary.stats.detector import Canary
 from monitor.canary.stats.names import Names
-from monitor.canary.stats.panel import Answer, choose_probes
-from monitor.canary.tables import Watch
+from monitor.canary.stats.panel import Answer, Probe, choose_probes
+from monitor.canary.tables import CanaryState
 from monitor.core.cases import Slot
-from monitor.runs.lifecycle import open_run
+from monitor.runs.rules import rule_of
+from monitor.store.leases import revoke
+from monitor.store.runs import last_complete, pending_run
 from monitor.store.tables import Judge, Run, State
 from monitor.telemetry.logs import log
 
 Answers = Mapping[Slot, Answer]
 
 
-def settle(session: Session, judge: Judge, run: Run, previous: Run | None) -> None:
-    """Call in the transaction that completes the run, with its judge locked."""
-    watch = load_watch(session, judge.name, run.version)
-    canary = watch.canary if watch else None
+def check_model(session: Session, judge: Judge, run: Run) -> bool | None:
+    """Say whether a run shows a new model, and update the canary to match.
+
+    False clears a suspected change, and None means that there was none to clear or confirm.
+    Call it in the transaction that then completes the run.
+    """
+    canary = load_canary(session, judge.name, run.version)
+    old_probes = canary.detector.probes if canary else []
     answers = load_answers(session, run.id)
-    probed = load_answers(session, run.id, [p.slot[0] for p in canary.probes] if canary else [])
-    fresh = run.checked_at == run.finished_at
-    # An alarm raised while this run was under way belongs to the run that it queued.
-    queued = open_run(session, judge.name, State.QUEUED)
-    answers_alarm = fresh and not (queued and "model_change" in queued.kinds)
+    on_probes = load_answers(session, run.id, [probe.slot[0] for probe in old_probes])
+    settles_alarm = _settles_alarm(session, judge, run)
 
-    if fresh and previous and previous.version == run.version:
-        finding = _new_model(session, run, previous, answers, canary)
-        if answers_alarm and canary and canary.alarmed and alarm_stands(canary, probed):
-            finding = finding or "the replies that raised the alarm came again"
-        if finding:
-            log.info("model change confirmed", judge=judge.name, run=run.id, evidence=finding)
-            run.model_changed, judge.model_changed_at = True, run.finished_at
-        elif "model_change" in run.kinds:
-            run.model_changed = False
+    changed = None
+    last = last_complete(session, judge)
+    if last and last.version == run.version and not run.reuses_replies:
+        evidence = _difference(session, run, last, answers, canary)
+        if canary and settles_alarm and not evidence:
+            evidence = _repeated_alarm(canary.detector, on_probes)
+        if evidence:
+            log.info("model change confirmed", judge=judge.name, run=run.id, evidence=evidence)
+            changed = True
+        elif rule_of(run).doubts_model:
+            changed = False
 
-    probes = choose_probes(answers)
-    kept = [probe for probe in canary.probes if probe.slot in probed] if canary else []
-    if watch is None or run.model_changed or 2 * len(kept) < len(probes):
-        new = Canary.start(probes, seed=run.id << 32)
-        names = Names(run.served_model)
-        session.merge(Watch(judge=judge.name, version=run.version, canary=new, names=names))
-        judge.canary = None
-        return
-    # Evidence short of an alarm stays: this run may have missed the change that it points to.
-    if len(kept) < len(watch.canary.probes) or (answers_alarm and watch.canary.alarmed):
-        watch.canary, watch.worker = watch.canary.afresh(kept), None
-    watch.names = Names(run.served_model, watch.names.reported)
-    if judge.canary and answers_alarm:
-        judge.canary = judge.canary.model_copy(update={"phase": watch.canary.phase})
+    new_probes = choose_probes(answers)
+    surviving = [probe for probe in old_probes if probe.slot in on_probes]
+    if canary is None or changed or 2 * len(surviving) < len(new_probes):
+        _start_anew(session, judge, run, new_probes)
+    else:
+        _carry_on(session, judge, run, canary, surviving, settles_alarm=settles_alarm)
+    return changed
 
 
-def _new_model(
-    session: Session, run: Run, previous: Run, answers: Answers, canary: Canary | None
+def _settles_alarm(session: Session, judge: Judge, run: Run) -> bool:
+    """Whether the run answers an alarm. One raised while it ran belongs to the run it queued."""
+    queued = pending_run(session, judge.name, State.QUEUED)
+    later_alarm = queued is not None and rule_of(queued).doubts_model
+    return not (run.reuses_replies or later_alarm)
+
+
+def _difference(
+    session: Session, run: Run, last: Run, answers: Answers, canary: CanaryState | None
 ) -> str | None:
-    if Names(previous.served_model).is_other(run.served_model):
-        return f'"{run.served_model}" has replaced "{previous.served_model}"'
-    before = load_answers(session, previous.id)
+    """What differs from the last run by more than noise, in words."""
+    if Names(last.served_model).is_other(run.served_model):
+        return f'"{run.served_model}" has replaced "{last.served_model}"'
+    before = load_answers(session, last.id)
     pairs = [(before[slot], answer.sample) for slot, answer in answers.items() if slot in before]
-    return difference(pairs, canary)
+    return difference(pairs, canary.detector if canary else None)
+
+
+def _repeated_alarm(detector: Canary, on_probes: Answers) -> str | None:
+    if detector.alarmed and alarm_stands(detector, on_probes):
+        return "the replies that raised the alarm came again"
+    return None
+
+
+def _start_anew(session: Session, judge: Judge, run: Run, probes: list[Probe]) -> None:
+    """Replace the canary with one that has yet to learn the judge's noise."""
+    canary = CanaryState(
+        judge=judge.name,
+        version=run.version,
+        detector=Canary.start(probes, seed=run.id << 32),
+        model_names=Names(run.served_model),
+    )
+    session.merge(canary)
+    revoke(session, lease_name(judge.name))
+    judge.canary = None
+
+
+def _carry_on(
+    session: Session,
+    judge: Judge,
+    run: Run,
+    canary: CanaryState,
+    surviving: list[Probe],
+    *,
+    settles_alarm: bool,
+) -> None:
+    """Keep what the canary has learned about the probes that are still in the gold set.
+
+    Evidence short of an alarm stays too: this run may have missed the change that it points to.
+    """
+    lost_probes = len(surviving) < len(canary.detector.probes)
+    if lost_probes or (settles_alarm and canary.detector.alarmed):
+        canary.detector = canary.detector.afresh(surviving)
+        revoke(session, lease_name(judge.name))
+    canary.model_names = Names(run.served_model, canary.model_names.reported)
+    if judge.canary and settles_alarm:
+        judge.canary = judge.canary.model_copy(update={"phase": canary.detector.phase})

@@ -2,41 +2,57 @@
 
 from collections.abc import Iterable
 
+import sqlalchemy as sa
 from sqlalchemy.orm.attributes import flag_modified
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col
 
 from monitor.canary.stats.panel import Answer
 from monitor.canary.stats.signals import Sample
-from monitor.canary.tables import Watch
+from monitor.canary.tables import CanaryState
 from monitor.core.cases import Slot
-from monitor.store.tables import Judgment
+from monitor.store.judgments import in_run
+from monitor.store.tables import Judgment, StoredReply
 
-_ENOUGH = 4000
-
-
-def load_watch(session: Session, judge: str, version: str | None) -> Watch | None:
-    """The judge's watch, if it is of this version. Call `save_watch` after changing it."""
-    watch = session.get(Watch, judge)
-    return watch if watch and watch.version == version else None
+_MOST_JUDGMENTS = 4000
 
 
-def save_watch(watch: Watch) -> None:
-    """The documents are changed in place, which the session cannot see."""
-    flag_modified(watch, "canary")
-    flag_modified(watch, "names")
+def lease_name(judge_name: str) -> str:
+    """Names the lease of the replica that has canary calls in flight for this judge."""
+    return f"canary {judge_name}"
+
+
+def load_canary(session: Session, judge_name: str, version: str | None) -> CanaryState | None:
+    """The judge's canary, if it is of this version. Call `save_canary` after changing it."""
+    canary = session.get(CanaryState, judge_name)
+    return canary if canary and canary.version == version else None
+
+
+def save_canary(canary: CanaryState) -> None:
+    """Mark the canary for writing: its documents change in place, which the session cannot see."""
+    flag_modified(canary, "detector")
+    flag_modified(canary, "model_names")
 
 
 def load_answers(
     session: Session, run_id: int, case_ids: Iterable[str] | None = None
 ) -> dict[Slot, Answer]:
-    """A run's judgments of some cases. Without any, a bounded sample: case ids are hashes."""
-    query = select(Judgment).where(Judgment.run_id == run_id)
+    """A run's judgments of these cases, or else of a bounded sample of all.
+
+    Case ids are hashes, so the lowest are a random sample, and the same one in every run.
+    """
+    query = sa.select(Judgment).where(in_run(run_id))
     if case_ids is not None:
         query = query.where(col(Judgment.case_id).in_(case_ids))
-    wanted = ("case_id", "swapped", "label", *Sample._fields)
-    rows = session.connection().execute(
-        query.with_only_columns(*(getattr(Judgment, name) for name in wanted))
-        .order_by(col(Judgment.case_id), col(Judgment.swapped))
-        .limit(_ENOUGH)
+    query = query.order_by(col(Judgment.case_id), col(Judgment.swapped)).limit(_MOST_JUDGMENTS)
+    chosen = query.subquery()
+    with_tokens = (
+        sa.select(chosen, col(StoredReply.output_tokens), col(StoredReply.input_tokens))
+        .join_from(chosen, StoredReply, chosen.c.reply_id == StoredReply.id)
+        .order_by(chosen.c.case_id, chosen.c.swapped)
     )
-    return {(case, swapped): Answer(label, Sample(*rest)) for case, swapped, label, *rest in rows}
+    return {
+        (row.case_id, row.swapped): Answer(
+            row.label, Sample(row.verdict, row.output_tokens, row.input_tokens)
+        )
+        for row in session.connection().execute(with_tokens)
+    }

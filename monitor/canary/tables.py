@@ -7,12 +7,10 @@ from monitor.canary.stats.names import Names
 from monitor.store.columns import document
 
 
-class Watch(SQLModel, table=True):
+class CanaryState(SQLModel, table=True):
     """What is known of the model behind a judge's last complete run. Lock the judge to write."""
 
     judge: str = Field(primary_key=True, foreign_key="judge.name")
     version: str = Field(foreign_key="storedversion.hash")
-    canary: Canary = document(Canary)
-    names: Names = document(Names)
-    worker: str | None = None
-    """The replica that has calls in flight. Their replies count only while this stays set."""
+    detector: Canary = document(Canary)
+    model_names: Names = document(Names)

@@ -6,24 +6,23 @@ import logging
 from pathlib import Path
 
 import uvloop
-from rich.progress import MofNCompleteColumn, Progress
-from sqlmodel import col, select
 
+from monitor.cli.progress import progress_bars
 from monitor.cli.report import print_report
-from monitor.cli.terminal import complain, errors
+from monitor.cli.terminal import complain
 from monitor.config.load import Config, load_config
 from monitor.core.errors import InputError
-from monitor.reload.sync import Sources
+from monitor.daemon.hooks import HOOKS
+from monitor.reload.sync import SourceSync
 from monitor.replica.context import Context
+from monitor.replica.heartbeat import live_replica
 from monitor.replica.loops import Loops
-from monitor.runs.worker import working
+from monitor.runs.working import wait_for_runs, working
 from monitor.store.judges import load_version
-from monitor.store.tables import OPEN, Run, State
+from monitor.store.tables import Run, State
 from monitor.telemetry.logs import configure_logs
 from monitor.triggers.manual import request_run
 from monitor.web.schemas import RunJson
-
-_CHECK_EVERY_SECONDS = 0.1
 
 
 def run(config_path: Path, judges: tuple[str, ...], as_json: bool) -> int:
@@ -36,11 +35,7 @@ def run(config_path: Path, judges: tuple[str, ...], as_json: bool) -> int:
         raise InputError(*config.problems or [f"{config_path} has no judge. Add [judges.NAME]."])
 
     ctx = Context.open(config)
-    try:
-        runs, problems = uvloop.run(_calibrate(ctx, config, names))
-    except KeyboardInterrupt:
-        complain("Interrupted. The replies so far are saved: run this again to resume.")
-        return 130
+    runs, problems = uvloop.run(_calibrate(ctx, config, names))
     with ctx.db.read() as session:
         versions = [load_version(session, run.version) for run in runs]
     results = [
@@ -60,43 +55,16 @@ def run(config_path: Path, judges: tuple[str, ...], as_json: bool) -> int:
 
 
 async def _calibrate(ctx: Context, config: Config, names: list[str]) -> tuple[list[Run], list[str]]:
-    loops, measurable = Loops(), set(names)
-    async with working(ctx, loops, only=measurable) as start_work:
-        broken = await asyncio.to_thread(Sources(ctx).sync, config, names)
-        measurable.difference_update(broken)
+    """The ended runs of the judges that could be read, and the problems of the others."""
+    loops = Loops()
+    async with live_replica(ctx, loops):
+        broken = await asyncio.to_thread(SourceSync(ctx).sync, config, names)
+        readable = [name for name in names if name not in broken]
         runs = [
             request_run(ctx, name, "requested from the command line", join_running=True)
-            for name in names
-            if name in measurable
+            for name in readable
         ]
-        start_work()
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        shown = errors.is_terminal
-        with Progress(*columns, console=errors, transient=True, disable=not shown) as progress:
-            bars = [progress.add_task(run.judge, total=None) for run in runs]
-            orders = [
-                len(v.orders) if (v := ctx.standings.one(r.judge).version) else 1 for r in runs
-            ]
-            while any(run.state in OPEN for run in runs):
-                await asyncio.sleep(_CHECK_EVERY_SECONDS)
-                if trouble := loops.storage_errors.get("heartbeat") or loops.dead():
-                    raise InputError(f"The run cannot go on: {trouble}. Run this again to resume.")
-                runs = await asyncio.to_thread(_followed, ctx, runs)
-                for bar, run, calls in zip(bars, runs, orders, strict=True):
-                    progress.update(bar, completed=run.judged, total=run.cases * calls)
+        async with working(ctx, loops, HOOKS, only=readable):
+            with progress_bars(ctx) as show:
+                runs = await wait_for_runs(ctx, loops, runs, show)
     return runs, list(broken.values())
-
-
-def _followed(ctx: Context, runs: list[Run]) -> list[Run]:
-    """Each run as it is now, or the one that took over its triggers or added new cases to it."""
-
-    def follow(run: Run) -> Run:
-        later = select(Run).where(Run.judge == run.judge, col(Run.id) >= run.id)
-        chain = session.exec(later.order_by(col(Run.id))).all()
-        current = (
-            each for each in chain if each.gold == chain[-1].gold or each.state != State.COMPLETE
-        )
-        return next((each for each in current if each.state != State.SUPERSEDED), chain[-1])
-
-    with ctx.db.read() as session:
-        return [follow(run) if run.state in OPEN else run for run in runs]

@@ -5,19 +5,15 @@ from pathlib import Path
 
 import click
 import uvloop
-from rich.progress import Progress
 
 from monitor.cli.compare_report import markdown
-from monitor.cli.terminal import errors
-from monitor.compare.plan import Contender, plan
-from monitor.compare.result import result_of
+from monitor.cli.progress import progress_bars
+from monitor.compare.measure import comparison_context, measure_sides
+from monitor.compare.plan import Variant, make_plan
+from monitor.compare.result import read_result
 from monitor.config.judge import JudgeConfig
 from monitor.config.load import load_config
 from monitor.config.values import Source
-from monitor.core.errors import ExplainedError
-from monitor.core.verdict import SlowPatternError
-from monitor.providers.errors import ProviderError
-from monitor.runs.job import MixedModelsError
 from monitor.telemetry.logs import configure_logs
 
 
@@ -30,22 +26,18 @@ def run(
     base_config: Path | None,
     as_json: bool,
 ) -> int:
-    """1 if the candidate is worse or not trusted. Raises ExplainedError if measuring fails."""
+    """Return 1 if the candidate is worse or not trusted. Raises ExplainedError if a run fails."""
     configure_logs(logging.CRITICAL)
     config = load_config(config_path)
     configured = config.judge(judge)
-    candidate = Contender.read(_edited(configured, rubric, system, model), config.providers)
+    candidate = Variant.read(_edited(configured, rubric, system, model), config.providers)
     base = _base(base_config or config_path, judge)
-    trial = plan(base, candidate, across_branches=base_config is not None)
+    plan = make_plan(base, candidate, across_branches=base_config is not None)
 
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as progress:
-        task = progress.add_task("Asking", total=trial.calls)
-        try:
-            comparison = uvloop.run(trial.run(judge, lambda: progress.advance(task)))
-        except (ProviderError, MixedModelsError, SlowPatternError) as error:
-            raise ExplainedError(f"Could not measure {judge}: {error}") from None
-
-    result = result_of(judge, trial, comparison)
+    with comparison_context(config.settings, plan) as ctx:
+        with progress_bars(ctx) as show:
+            uvloop.run(measure_sides(ctx, judge, plan, show))
+        result = read_result(ctx, judge, plan)
     click.echo(result.model_dump_json(indent=2, ensure_ascii=True) if as_json else markdown(result))
     return int(result.outcome == "worse" or result.status not in (None, "trusted"))
 
@@ -61,9 +53,9 @@ def _edited(
     return judge.model_copy(update={key: value for key, value in edits.items() if value})
 
 
-def _base(path: Path, judge: str) -> Contender | None:
-    """None for a judge that the pull request adds."""
+def _base(path: Path, judge: str) -> Variant | None:
+    """The judge as that config has it, or None for one that the pull request adds."""
     config = load_config(path)
     if judge not in config.judges | config.broken_judges and not config.broken_files:
         return None
-    return Contender.read(config.judge(judge), config.providers)
+    return Variant.read(config.judge(judge), config.providers)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from monitor.compare.result import ChangedVerdict, Result, Side
+from monitor.compare.result import ChangedVerdict, Result, SideResult
 from monitor.core.figure import Figure
 from monitor.core.phrases import money
 from monitor.core.summary import FIGURE_NAMES, Change
@@ -54,7 +54,7 @@ def _movement(change: Change) -> str:
     )
 
 
-def _table(sides: dict[str, Side], change: Change | None) -> list[list[str]]:
+def _table(sides: dict[str, SideResult], change: Change | None) -> list[list[str]]:
     header = ["With 95% intervals", *sides]
     rows = [header, ["status", *(side.status for side in sides.values())]]
     rows.append(["cases", *(str(side.cases) for side in sides.values())])

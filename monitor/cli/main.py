@@ -48,6 +48,10 @@ def _command(declaration: Command) -> click.Command:
         atexit.register(gc.freeze)
         try:
             sys.exit(import_module(f"monitor.cli.{declaration.__name__}").run(**options))
+        except KeyboardInterrupt:
+            message = "Interrupted. Any replies so far are saved: run this again to resume."
+            import_module("monitor.cli.terminal").complain(message)
+            sys.exit(130)
         except Exception as error:  # Python's own exit code, 1, would read as "not trusted".
             problems = error.problems if isinstance(error, ExplainedError) else [format_exc()]
             import_module("monitor.cli.terminal").complain(*problems)

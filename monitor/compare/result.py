@@ -1,17 +1,26 @@
 """What a comparison of two versions found, in the shape of `compare --json`."""
 
-from pydantic import BaseModel
+from itertools import chain
 
-from monitor.compare.plan import Sitting, Trial
-from monitor.core.cases import Fields
-from monitor.core.comparison import Comparison
-from monitor.core.outcome import Outcome, outcome_of
+from pydantic import BaseModel
+from sqlmodel import Session, select
+
+from monitor.compare.plan import Plan, Side
+from monitor.core.cases import Fields, presented
+from monitor.core.comparison import Comparison, Measured, compare
+from monitor.core.outcome import Outcome
 from monitor.core.summary import INVALID, Change, Direction, Summary
 from monitor.core.text import shorten
-from monitor.core.trust import Status
+from monitor.core.trust import Status, assess
+from monitor.replica.context import Context
+from monitor.store.history import stream_judgments
+from monitor.store.judgments import load_verdicts
+from monitor.store.tables import Run, Spend
+
+_REPLY_CHARACTERS = 300
 
 
-class Side(Summary):
+class SideResult(Summary):
     version: str
     model: str
     served_model: str | None
@@ -42,62 +51,82 @@ class Result(BaseModel):
     reasons: list[str]
     note: str | None
     calls: int
+    """Those that this command made, which are fewer if it resumed."""
     cost_usd: float | None
-    before: Side | None
-    after: Side | None
+    before: SideResult | None
+    after: SideResult | None
     change: Change | None
     changed_verdicts: list[ChangedVerdict]
     """False passes first."""
 
 
-def result_of(judge: str, trial: Trial, comparison: Comparison | None) -> Result:
-    after = _side(trial.after) if trial.after else None
-    costs = [sitting.cost_usd for sitting in trial.sittings]
+def read_result(ctx: Context, judge: str, plan: Plan) -> Result:
+    """Compare the complete runs of a plan's sides, in the comparison's own database."""
+    runs = {each.name: each.last for each in ctx.standings.all() if each.last}
+    results = {name: _side_result(side, runs[name]) for name, side in plan.sides.items()}
+    with ctx.db.read() as session:
+        measured = {name: _measured(session, side, runs[name]) for name, side in plan.sides.items()}
+        spend = session.exec(select(Spend)).all()
+    costs = [each.cost_usd for each in spend]
+
+    after = results.get("after")
+    comparison = compare(measured["before"], measured["after"]) if plan.before else None
+    changed = _changed(ctx, runs["after"], measured["after"], comparison) if comparison else []
     return Result(
         judge=judge,
         outcome=comparison.change.outcome if comparison else "no_clear_difference",
         status=after.status if after else None,
         reasons=after.reasons if after else [],
-        note=trial.note,
-        calls=trial.calls,
+        note=plan.note,
+        calls=sum(each.calls for each in spend),
         cost_usd=None if None in costs else sum(filter(None, costs)),
-        before=_side(trial.before) if trial.before else None,
+        before=results.get("before"),
         after=after,
         change=comparison.change if comparison else None,
-        changed_verdicts=_changed(trial.after, comparison) if trial.after and comparison else [],
+        changed_verdicts=changed,
     )
 
 
-def _side(sitting: Sitting) -> Side:
-    summary, trust = sitting.assessed()
-    version = sitting.contender.version
-    return Side(
-        **dict(summary),
+def _measured(session: Session, side: Side, run: Run) -> Measured:
+    return Measured(side.variant.version, side.cases, load_verdicts(session, run.id))
+
+
+def _side_result(side: Side, run: Run) -> SideResult:
+    assert run.summary
+    config, _, version = side.variant
+    trust = assess(run.summary, version, config.thresholds)
+    return SideResult(
+        **dict(run.summary),
         version=version.hash,
         model=version.model,
-        served_model=sitting.served_model,
+        served_model=run.served_model,
         status=trust.status,
         reasons=trust.reasons,
     )
 
 
-def _changed(after: Sitting, comparison: Comparison) -> list[ChangedVerdict]:
-    version, cases = after.contender.version, {case.id: case for case in after.cases}
+def _changed(
+    ctx: Context, run: Run, measured: Measured, comparison: Comparison
+) -> list[ChangedVerdict]:
+    """The candidate's verdicts that differ from the base's: false passes, then critical, first."""
+    version = measured.version
     changed = []
-    for slot, earlier in comparison.was.items():
-        case, swapped, verdict = cases[slot[0]], slot[1], after.verdicts[slot]
-        shown = case.shown(version.answers, swapped)
+    for judgment, fields in chain.from_iterable(stream_judgments(ctx.db, run.id, "all")):
+        earlier = comparison.was.get((judgment.case_id, judgment.swapped))
+        if earlier is None:
+            continue
+        shown = presented(fields, version.answers, judgment.swapped)
         changed.append(
             ChangedVerdict(
-                case=case.id,
-                swapped=swapped,
+                case=judgment.case_id,
+                swapped=judgment.swapped,
                 fields={name: shorten(shown[name]) for name in version.columns},
-                critical=case.critical,
-                label=case.expected(swapped),
+                critical=judgment.critical,
+                label=judgment.label,
                 before=earlier,
-                after=verdict or INVALID,
-                now=outcome_of(version, case.expected(swapped), verdict).name.lower(),
-                reply=after.excerpts[slot],
+                after=judgment.verdict or INVALID,
+                now=Outcome(judgment.outcome).name.lower(),
+                reply=shorten(judgment.reply or "", _REPLY_CHARACTERS),
             )
         )
     return sorted(changed, key=lambda each: (Outcome[each.now.upper()], not each.critical))

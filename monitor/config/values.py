@@ -76,9 +76,14 @@ class Table(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: Any) -> Any:
-        if isinstance(data, dict) and (unknown := [k for k in data if k not in cls.model_fields]):
-            hints = (f'unknown key "{k}". {did_you_mean(k, cls.model_fields)}' for k in unknown)
+    def _known_keys(cls, data: Any, info: ValidationInfo) -> Any:
+        """Refuse a file's unknown keys, suggesting the nearest known one for each."""
+        from_file = info.context is not None
+        if not (from_file and isinstance(data, dict)):
+            return data
+        known = cls.model_fields
+        hints = [f'unknown key "{k}". {did_you_mean(k, known)}' for k in data if k not in known]
+        if hints:
             raise ValueError(" ".join(hints))
         return data
 

@@ -15,12 +15,13 @@ TriggerKind = Literal[
     "model_change",
     "traffic_shift",
 ]
-EDITS: frozenset[TriggerKind] = frozenset({"rubric_change", "settings_change", "gold_change"})
-ROUTINE: frozenset[TriggerKind] = frozenset({"first_run", "schedule"})
+"""What each kind implies for its run is in `runs.rules`."""
 _KEPT_PER_KIND = 10
 
 
 class Trigger(BaseModel):
+    """One reason for a run, with its evidence in words."""
+
     model_config = ConfigDict(frozen=True)
 
     kind: TriggerKind

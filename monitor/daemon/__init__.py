@@ -1,1 +1,1 @@
-"""Put the parts together: as a replica that works on runs, and as the daemon around it."""
+"""Put the parts together, and run them as the daemon."""

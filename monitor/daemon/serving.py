@@ -1,42 +1,46 @@
 """Build the parts, run the loops and the scheduler, and stop cleanly."""
 
 import asyncio
-import math
 import socket
-from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager
-from datetime import UTC
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import uvicorn
-from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from fastapi import FastAPI
 
-from monitor import process
-from monitor.canary import loop as canary
+from monitor.canary.loop import CanaryLoop
 from monitor.config.load import load_config
 from monitor.config.settings import Settings
 from monitor.config.tokens import load_tokens
 from monitor.core.errors import InputError
+from monitor.daemon.hooks import HOOKS
 from monitor.reload.reloader import Reloader
 from monitor.replica.context import Context
-from monitor.replica.loops import Loops, wait_at_most
-from monitor.runs.worker import working
-from monitor.store.retention import prune
+from monitor.replica.heartbeat import live_replica
+from monitor.replica.loops import Loops
+from monitor.runs.retention import prune
+from monitor.runs.working import working
 from monitor.telemetry.counters import DEAD_LOOPS
 from monitor.telemetry.logs import log
-from monitor.traffic import loop as traffic
-from monitor.triggers import models, schedule
+from monitor.traffic.loop import tend_traffic
+from monitor.triggers import schedule
 from monitor.triggers.manual import retry_failed_runs
+from monitor.triggers.models import check_models
 from monitor.web.app import create_app
 from monitor.web.pages import Stage
 
-_TICK_SECONDS = 1
-_FIRST_READING_SECONDS = 10
+_DETECTOR_SECONDS = 1
+_FIRST_RELOAD_SECONDS = 10
 _FIRST_FETCH_SECONDS = 5
 _FETCH_SECONDS = 0.3
 _BETWEEN_RELOADS_SECONDS = 0.1
 _LOOK_AGAIN_SECONDS = (5, 35)
+_THREAD_SWITCH_SECONDS = 0.001
+"""Each query gives up the GIL several times, and by default waits 5 ms to get it back."""
 
 
 class Daemon:
@@ -46,7 +50,7 @@ class Daemon:
         stages: Mapping[str, Stage] | None = None,
         on_ready: Callable[[FastAPI], object] = lambda app: None,
     ) -> None:
-        process.tune()
+        sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
         config = load_config(config_path)
         self._socket = _listen(config.settings)
         self._ctx = ctx = Context.open(config)
@@ -54,15 +58,14 @@ class Daemon:
         self._app = create_app(ctx, load_tokens(ctx.settings), self, stages or {})
         self._on_ready = on_ready
         self._reloader = Reloader(ctx, config_path, config)
-        self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
-        self._later_looks: list[asyncio.TimerHandle] = []
         self._loops = Loops()
+        self._reloaded_once = asyncio.Event()
+        self._stop = asyncio.Event()
         DEAD_LOOPS.set_function(lambda: len(self.dead_loops()))
-        self._look, self._read_once, self._stop = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     async def serve(self) -> None:
         """Work and answer requests until `stop` is called."""
-        ctx = self._ctx
+        ctx, loops = self._ctx, self._loops
         server = _Server(
             uvicorn.Config(
                 self._app,
@@ -73,28 +76,24 @@ class Daemon:
                 timeout_graceful_shutdown=5,
             )
         )
-        async with working(ctx, self._loops) as start_work:
-            self._scheduler.start()
-            self._scheduler.add_job(self._prune, "interval", hours=1, next_run_time=ctx.db.now())
-            self._loops.start("poll", self._poll, _BETWEEN_RELOADS_SECONDS)
+        async with live_replica(ctx, loops):
+            loops.add("poll", self._poll, lambda: ctx.settings.poll_every)
             # Answer with the config's judges from the first request, unless a source is slow.
-            await wait_at_most(self._read_once, _FIRST_READING_SECONDS)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._reloaded_once.wait(), _FIRST_RELOAD_SECONDS)
             serving = asyncio.create_task(server.serve([self._socket]))
-            serving.add_done_callback(lambda _: self._stop.set())
+            serving.add_done_callback(lambda _: self.stop())
             await asyncio.to_thread(retry_failed_runs, ctx)
-            start_work()
-            self._repeat("canary", canary.tick, at_most=_TICK_SECONDS)
-            self._repeat("traffic", traffic.close_windows, at_most=_TICK_SECONDS)
-            self._repeat("models", models.check_models)
-            log.info("serving", url=ctx.settings.local_url, replica=ctx.replica)
-            self._on_ready(self._app)
+            async with working(ctx, loops, HOOKS):
+                self._add_periodic_work()
+                log.info("serving", url=ctx.settings.local_url, replica=ctx.replica)
+                self._on_ready(self._app)
 
-            await self._stop.wait()
-            log.info("stopping")
-            server.should_exit = True
-            self._scheduler.shutdown(wait=False)
-            await self._loops.stop("poll", "canary", "traffic", "models")
-            await serving
+                await self._stop.wait()
+                log.info("stopping")
+                server.should_exit = True
+                await loops.remove("poll", "canary", "traffic", "models")
+                await serving
         log.info("stopped")
 
     def stop(self) -> None:
@@ -106,51 +105,58 @@ class Daemon:
         return self._stop.is_set()
 
     def dead_loops(self) -> list[str]:
-        scheduling = self._scheduler.running or self.stopping
-        return self._loops.dead() + ([] if scheduling else ["scheduler"])
+        return self._loops.dead()
 
     def not_ready(self) -> str | None:
+        """Why the daemon should get no requests just now, or None if it should."""
         if error := self._loops.storage_errors.get("heartbeat"):
             return str(error)
         if self.stopping:
             return "stopping"
-        return None if self._read_once.is_set() else "reading the judges' sources"
+        return None if self._reloaded_once.is_set() else "reading the judges' sources"
 
     def look_again(self) -> None:
         """Reload now, and twice more, since a webhook comes before git-sync has pulled."""
-        for timer in self._later_looks:
-            timer.cancel()
-        later = asyncio.get_running_loop().call_later
-        self._later_looks = [later(seconds, self._look.set) for seconds in _LOOK_AGAIN_SECONDS]
-        self._look.set()
+        poll_now = partial(self._loops.step_now, "poll")
+        poll_now()
+        for seconds in _LOOK_AGAIN_SECONDS:
+            self._loops.scheduler.add_job(
+                poll_now,
+                next_run_time=datetime.now(UTC) + timedelta(seconds=seconds),
+                id=f"poll after {seconds} s",
+                replace_existing=True,
+            )
 
     async def reload(self, patience: float | None = None) -> list[str]:
+        """Read the config and sources again, and return their problems."""
+        ctx = self._ctx
         problems = await self._reloader.reload(patience)
-        await asyncio.to_thread(schedule.keep_jobs, self._ctx, self._scheduler)
-        await asyncio.to_thread(schedule.serve_slots, self._ctx)  # Those missed while down.
-        self._ctx.wake_worker()
+        await asyncio.to_thread(schedule.plan_slots, ctx, self._loops.scheduler)
+        await asyncio.to_thread(schedule.serve_slots, ctx)  # Those missed while down.
+        ctx.wake_worker()
         return problems
 
     async def _poll(self) -> None:
-        self._look.clear()
-        await self.reload(_FETCH_SECONDS if self._read_once.is_set() else _FIRST_FETCH_SECONDS)
-        self._read_once.set()
-        await asyncio.to_thread(process.release_memory)
-        await wait_at_most(self._look, self._ctx.settings.poll_every - _BETWEEN_RELOADS_SECONDS)
+        is_first = not self._reloaded_once.is_set()
+        await self.reload(_FIRST_FETCH_SECONDS if is_first else _FETCH_SECONDS)
+        self._reloaded_once.set()
+        await asyncio.sleep(_BETWEEN_RELOADS_SECONDS)  # Or a flood of webhooks would leave no gap.
 
-    def _repeat(
-        self, name: str, step: Callable[[Context], Awaitable[None]], at_most: float = math.inf
-    ) -> None:
-        """Every `poll_every`, or every `at_most` seconds if that is sooner."""
+    def _add_periodic_work(self) -> None:
+        ctx, loops = self._ctx, self._loops
 
-        async def step_and_pause() -> None:
-            await step(self._ctx)
-            await asyncio.sleep(min(self._ctx.settings.poll_every, at_most))
+        def often() -> float:
+            return min(ctx.settings.poll_every, _DETECTOR_SECONDS)
 
-        self._loops.start(name, step_and_pause)
-
-    def _prune(self) -> None:
-        prune(self._ctx.db, self._ctx.settings.keep_replies)
+        loops.add("canary", CanaryLoop(ctx).step, often)
+        loops.add("traffic", partial(tend_traffic, ctx), often)
+        loops.add("models", partial(check_models, ctx), lambda: ctx.settings.poll_every)
+        loops.scheduler.add_job(
+            lambda: prune(ctx.db, ctx.settings.keep_replies),
+            "interval",
+            hours=1,
+            next_run_time=datetime.now(UTC),
+        )
 
 
 class _Server(uvicorn.Server):

@@ -15,7 +15,7 @@ OVERDUE_AFTER = timedelta(hours=48)
 
 @dataclass(frozen=True, eq=False)
 class Standing:
-    """A snapshot. The same object is returned until the judge's revision changes.
+    """A judge with its version and current runs. The same object serves until one changes.
 
     Progress counts on `running` lag; read the run itself for those.
     """
@@ -61,8 +61,9 @@ class Standing:
         return [notice for notice in notices if notice]
 
     def trust(self, now: datetime) -> Trust:
-        if doubt := self._doubt(now):
-            return Trust("unverified", [doubt])
+        """The judge's status: what its last run showed, unless that no longer applies."""
+        if reason := self._why_unverified(now):
+            return Trust("unverified", [reason])
         return self._measured
 
     @cached_property
@@ -78,21 +79,24 @@ class Standing:
         if run.summary is None:
             return None
         config, traffic = self.config, self.judge.traffic
-        current = traffic if run.id == self.judge.last_run_id else None
+        is_latest = run.id == self.judge.last_run_id
         return assess(
             run.summary,
             version,
             config.thresholds if config else Thresholds(),
-            uncovered=current.uncovered if current else None,
+            uncovered=traffic.uncovered if traffic and is_latest else None,
             max_uncovered=config.traffic.max_uncovered if config else 1,
         )
 
-    def _doubt(self, now: datetime) -> str | None:
+    def _why_unverified(self, now: datetime) -> str | None:
         judge, last = self.judge, self.last
         if judge.version is None:
             return f"the judge cannot be read: {judge.problem}"
-        if judge.model and judge.model.retires_at and judge.model.retires_at <= now:
-            return f"the model was due to be retired on {judge.model.retires_at:%Y-%m-%d}"
+        if judge.config is None:
+            return "its stored settings are from another release, and have not been read again yet"
+        retires_at = judge.model.retires_at if judge.model else None
+        if retires_at and retires_at <= now:
+            return f"the model was due to be retired on {retires_at:%Y-%m-%d}"
         if self.failed and (self.failed.cause, self.failed.version) == ("not_found", judge.version):
             return "the provider does not know the model, which may be retired"
         if last is None or last.checked_at is None:

@@ -4,18 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
-from monitor.core.cases import Case, Fields, case_id, mirror_fields, mirror_label
+from monitor.core.cases import Case, Fields, case_id, mirror_label, presented
 from monitor.core.version import Version
 
 
-class Given(NamedTuple):
+class LabelledItem(NamedTuple):
     item: str
     fields: Fields
     """The columns that the rubric used when the item was queued."""
     label: str
 
 
-class Labelled(NamedTuple):
+class LabelledCases(NamedTuple):
     cases: list[Case]
     set_aside: dict[str, str]
     """Why each item that makes no case was left out."""
@@ -30,12 +30,13 @@ def shown_to(version: Version, fields: Fields) -> Fields | None:
 
 def ids_of(version: Version, shown: Fields) -> list[str]:
     """The case's id, then that of its mirror image if it is a pair."""
-    mirrored = [mirror_fields(shown, version.answers)] if version.answers else []
-    return [case_id(fields) for fields in (shown, *mirrored)]
+    return [case_id(presented(shown, version.answers, swapped)) for swapped in version.orders]
 
 
-def labelled_cases(version: Version, labels: Iterable[Given], in_file: Container[str]) -> Labelled:
-    """Items that the judge cannot tell apart are one case, and their labels vote.
+def labelled_cases(
+    version: Version, labels: Iterable[LabelledItem], in_file: Container[str]
+) -> LabelledCases:
+    """Make cases of labelled items. Those that the judge cannot tell apart are one, and vote.
 
     A pair that the file has too takes the file's order of answers, and so its id.
     """
@@ -43,18 +44,22 @@ def labelled_cases(version: Version, labels: Iterable[Given], in_file: Container
     texts: dict[str, Fields] = {}
     votes: dict[str, dict[str, str]] = defaultdict(dict)
     for item, fields, label in labels:
-        if (shown := shown_to(version, fields)) is None:
+        shown = shown_to(version, fields)
+        if shown is None:
             missing = next(column for column in version.columns if column not in fields)
             set_aside[item] = f'it has no column "{missing}", which the rubric now uses'
             continue
         if label not in version.classes:
             set_aside[item] = f'"{label}" is no longer one of the judge\'s classes'
             continue
-        name, *mirror = ids_of(version, shown)
-        if version.answers and name not in in_file and (mirror[0] in in_file or mirror[0] in votes):
-            name, shown = mirror[0], mirror_fields(shown, version.answers)
+        name, *mirrors = ids_of(version, shown)
+        known_mirror = any(mirror in in_file or mirror in votes for mirror in mirrors)
+        if known_mirror and name not in in_file:
+            shown = presented(shown, version.answers, swapped=True)
+            name = case_id(shown)
             label = mirror_label(label)
-        texts[name], votes[name][item] = shown, label
+        texts[name] = shown
+        votes[name][item] = label
 
     cases = []
     for name, ballot in votes.items():
@@ -63,4 +68,4 @@ def labelled_cases(version: Version, labels: Iterable[Given], in_file: Container
             set_aside |= dict.fromkeys(ballot, "the same case has as many labels against it")
         else:
             cases.append(Case(name, texts[name], winner, from_queue=True))
-    return Labelled(cases, set_aside)
+    return LabelledCases(cases, set_aside)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from monitor.config.load import Config, load_config
 from monitor.core.errors import InputError
-from monitor.reload.sync import Sources
+from monitor.reload.sync import SourceSync
 from monitor.replica.context import Context
 from monitor.telemetry import counters
 from monitor.telemetry.logs import log
@@ -16,14 +16,16 @@ _FIXED_AT_START = ("host", "port", "data_dir", "database_url")
 
 class Reloader:
     def __init__(self, ctx: Context, path: Path, config: Config) -> None:
-        self._ctx, self._path, self._config = ctx, path, config
-        self._sources = Sources(ctx)
+        self._ctx = ctx
+        self._path = path
+        self._config = config
+        self._sources = SourceSync(ctx)
         self._file_problems: list[str] = []
-        self._turn = asyncio.Lock()
+        self._one_at_a_time = asyncio.Lock()
 
     async def reload(self, patience: float | None) -> list[str]:
         """Read everything again and list the problems. What is broken keeps its last good state."""
-        async with self._turn:
+        async with self._one_at_a_time:
             try:
                 await self._adopt(await asyncio.to_thread(load_config, self._path))
                 problems = self._config.broken_files
@@ -38,8 +40,9 @@ class Reloader:
         return list(dict.fromkeys([*problems, *broken.values()]))
 
     async def _adopt(self, config: Config) -> None:
+        """Put the settings and providers of a config that could be read in force."""
         ctx, before = self._ctx, self._config
-        if config.broken_files:
+        if config.broken_files:  # They may hide providers, which then stay as they were.
             named = config.providers.keys() - config.implicit_providers
             config.providers |= {n: p for n, p in before.providers.items() if n not in named}
             config.implicit_providers &= before.implicit_providers
@@ -47,7 +50,8 @@ class Reloader:
         for key in fixed:
             if getattr(config.settings, key) != getattr(before.settings, key):
                 log.warning("this setting takes effect after a restart", setting=key)
-        ctx.settings, self._config = config.settings.model_copy(update=fixed), config
+        ctx.settings = config.settings.model_copy(update=fixed)
+        self._config = config
         ctx.providers.update(config.providers)
         for name, provider in config.providers.items():
             if before.providers.get(name, provider) != provider:

@@ -1,16 +1,18 @@
-"""The parts that one process shares between its triggers, workers and routes."""
+"""The parts that one process shares between its loops, workers and routes."""
 
-import asyncio
 import secrets
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Self
 
 from monitor.config.load import Config
 from monitor.config.settings import Settings
+from monitor.judges.standing import Standing
 from monitor.judges.standings import Standings
 from monitor.providers.pool import Providers
+from monitor.replica.tasks import Tasks
 from monitor.store.database import Database
+from monitor.store.leases import Leases
 
 
 @dataclass
@@ -20,10 +22,10 @@ class Context:
     db: Database
     providers: Providers
     replica: str = field(default_factory=lambda: secrets.token_hex(8))
+    """This process's id among those that share the database."""
     wake_worker: Callable[[], object] = lambda: None
-    """Spares a run that was just queued the wait for the worker's next look. Safe in any thread."""
-    chores: dict[Hashable, asyncio.Task[None]] = field(default_factory=dict)
-    """Background work in flight, which is cancelled at shutdown."""
+    """Has the worker look at the queue now. Safe in any thread."""
+    tasks: Tasks = field(default_factory=Tasks)
     standings: Standings = field(init=False)
 
     def __post_init__(self) -> None:
@@ -32,3 +34,12 @@ class Context:
     @classmethod
     def open(cls, config: Config) -> Self:
         return cls(config.settings, Database.open(config.settings), Providers(config.providers))
+
+    @property
+    def leases(self) -> Leases:
+        return Leases(self.db, self.replica, self.settings.claim_timeout)
+
+    def provider_name(self, standing: Standing) -> str | None:
+        """The judge's provider, or None if this replica would send its calls somewhere else."""
+        name, version = standing.judge.provider, standing.version
+        return name if name and version and self.providers.serves(name, version) else None

@@ -3,22 +3,32 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from monitor.replica.context import Context
 from monitor.store.database import StorageError
 from monitor.telemetry.logs import log
 
 
-def begin(ctx: Context, name: str, work: Callable[[], Awaitable[None]]) -> None:
-    """Does nothing while a chore of that name is under way."""
+class Tasks:
+    """The background tasks under way, at most one of each name."""
 
-    async def chore() -> None:
+    def __init__(self) -> None:
+        self.running: dict[str, asyncio.Task[None]] = {}
+
+    def start(self, name: str, work: Callable[[], Awaitable[None]]) -> None:
+        """Start the work, unless a task of this name is under way. Its errors are logged."""
+        if name not in self.running:
+            self.running[name] = asyncio.create_task(self._run(name, work), name=name)
+
+    async def cancel_all(self) -> None:
+        tasks = list(self.running.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _run(self, name: str, work: Callable[[], Awaitable[None]]) -> None:
         try:
             await work()
         except Exception as error:
             unexpected = not isinstance(error, StorageError)
             log.error("step failed", step=name, error=str(error), exc_info=unexpected)
         finally:
-            del ctx.chores[name]
-
-    if name not in ctx.chores:
-        ctx.chores[name] = asyncio.create_task(chore(), name=name)
+            del self.running[name]

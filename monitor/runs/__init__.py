@@ -1,1 +1,1 @@
-"""Claim a run, ask its cases, and finish it."""
+"""Queue a run, claim it, ask its cases and finish it. `lifecycle` makes every change to a run."""

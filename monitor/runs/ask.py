@@ -12,6 +12,8 @@ from monitor.providers.pool import Provider
 
 
 class Question(NamedTuple):
+    """A case in one order of its answers: what one call asks."""
+
     position: int
     """The case's place in its gold set."""
     case: Case
@@ -28,6 +30,7 @@ class Question(NamedTuple):
 def questions_for(
     version: Version, cases: Sequence[Case], answered: Container[Slot] = ()
 ) -> list[Question]:
+    """Each case in each of the version's orders, less those that are answered."""
     return [
         Question(position, case, swapped)
         for position, case in enumerate(cases)
@@ -44,23 +47,27 @@ async def ask_all(
     *,
     judge: str,
     urgent: bool,
-    stop: asyncio.Event | None = None,
+    stop: asyncio.Event,
 ) -> None:
-    """Hand each reply to `keep`. A caller asks its next question only once `keep` has returned.
+    """Ask the questions side by side, and hand each reply to `keep`.
+
+    A caller asks its next question only once `keep` has returned.
 
     After an error, or once `stop` is set, no new question is asked. Calls in flight are paid for,
     so they are awaited and kept before the first error is raised.
     """
-    template, waiting = Template(version), iter(questions)
+    template = Template(version)
+    unasked = iter(questions)  # Shared by the callers.
     errors: list[Exception] = []
 
     async def caller() -> None:
-        while not errors and not (stop and stop.is_set()) and (question := next(waiting, None)):
+        for question in unasked:
+            if errors or stop.is_set():
+                return
             try:
                 prompt = question.prompt(template, version)
-                await keep(
-                    question, await provider.ask(version, prompt, judge=judge, urgent=urgent)
-                )
+                reply = await provider.ask(version, prompt, judge=judge, urgent=urgent)
+                await keep(question, reply)
             except Exception as error:
                 errors.append(error)
 

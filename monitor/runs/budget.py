@@ -4,14 +4,10 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, func, select
 
-from monitor.runs.lifecycle import last_complete
+from monitor.runs.rules import Reuse, is_automatic, rule_of
+from monitor.store.runs import last_complete
 from monitor.store.spend import spend_of
 from monitor.store.tables import Judge, Run, State
-
-
-def is_automatic(run: Run) -> bool:
-    personal = [trigger.kind for trigger in run.triggers if trigger.by_person]
-    return "manual" not in personal and len(personal) < len(run.triggers)
 
 
 def deferral(session: Session, judge: Judge, run: Run, now: datetime) -> str | None:
@@ -26,7 +22,8 @@ def deferral(session: Session, judge: Judge, run: Run, now: datetime) -> str | N
             f"A run is waiting: max_runs_per_day ({config.max_runs_per_day}) is used up. "
             "Raise it, or recalibrate by hand."
         )
-    if (cap := config.max_monthly_cost_usd) is None:
+    cap = config.max_monthly_cost_usd
+    if cap is None:
         return None
     spent = spend_of(session, judge.name, now).priced_usd
     expected = _expected_cost(session, judge, run)
@@ -39,11 +36,13 @@ def deferral(session: Session, judge: Judge, run: Run, now: datetime) -> str | N
 
 
 def _expected_cost(session: Session, judge: Judge, run: Run) -> float:
-    """At the price per call of the last run that paid for any."""
+    """What the run would cost, at the price per call of the last run that paid for any."""
     paying = select(Run).where(Run.judge == judge.name, Run.state == State.COMPLETE, Run.calls > 0)
     priced = session.exec(paying.order_by(col(Run.id).desc()).limit(1)).first()
     last = last_complete(session, judge)
     if not (priced and priced.cost_usd and last):
         return 0
-    cases = max(run.cases - last.cases, 0) if run.kinds == {"gold_change"} else run.cases
-    return priced.cost_usd / priced.calls * last.judged / last.cases * cases
+    only_new_cases = rule_of(run).reuse == Reuse.LAST_RUN
+    cases = max(run.cases - last.cases, 0) if only_new_cases else run.cases
+    calls_per_case = last.judged / last.cases
+    return priced.cost_usd / priced.calls * calls_per_case * cases

@@ -1,22 +1,28 @@
-"""Take a claimed run to its end. The daemon and `calibrate` both come through here."""
+"""Take a claimed run to its end. The daemon, `calibrate` and `compare` all come through here."""
 
 import asyncio
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import timedelta
 
+from monitor.config.secrets import redact
 from monitor.core.errors import InputError
-from monitor.core.triggers import ROUTINE
 from monitor.core.verdict import SlowPatternError
 from monitor.providers.errors import ProviderError
 from monitor.providers.pool import Provider
 from monitor.replica.context import Context
+from monitor.runs import lifecycle
 from monitor.runs.ask import ask_all
+from monitor.runs.attempt import Attempt, MixedModelsError
 from monitor.runs.batch import through_batches
-from monitor.runs.finish import complete, fail
-from monitor.runs.job import Job, MixedModelsError
-from monitor.runs.lifecycle import ClaimLostError
-from monitor.runs.saver import Saver, patiently
+from monitor.runs.finish import finish
+from monitor.runs.hooks import Hooks
+from monitor.runs.lifecycle import Claim
+from monitor.runs.reuse import reuse_last_run
+from monitor.runs.rules import Urgency, rule_of
+from monitor.runs.saver import Saver, retry_while_storage_fails
 from monitor.store.database import StorageError
+from monitor.store.leases import LeaseLostError
 from monitor.store.tables import Run
 from monitor.telemetry.logs import log
 
@@ -24,59 +30,75 @@ _SOON = timedelta(seconds=30)
 _LATER = timedelta(minutes=30)
 
 
-async def execute(ctx: Context, provider: Provider, run: Run, stop: asyncio.Event) -> None:
-    """If this returns with the run still open, any worker may pick it up again."""
-    about = log.bind(judge=run.judge, run=run.id)
-    about.info("run started", triggers=sorted(run.kinds), cases=run.cases, saved=run.judged)
-    try:
-        if (ended := await _attempt(ctx, provider, run, stop)) and (summary := ended.summary):
-            kappa = summary.kappa and round(summary.kappa.value, 4)
-            about.info(
-                "run complete", kappa=kappa, calls=ended.calls, invalid=summary.invalid_reasons
-            )
-    except ClaimLostError:
-        about.info("run superseded or taken over")
-    except StorageError as error:
-        about.warning("run interrupted", cause=error.cause, error=str(error))
-    except Exception as error:
-        cause, retry_in = _diagnosis(error)
-        about.error("run failed", cause=cause, error=str(error), exc_info=cause == "internal")
-        message = str(error)
-        with suppress(ClaimLostError):
-            await patiently(lambda: fail(ctx.db, run, cause, message, retry_in))
+@dataclass
+class Executor:
+    ctx: Context
+    hooks: Hooks
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
+    """Once it is set, no run asks anything new."""
 
+    async def execute(self, provider: Provider, claim: Claim) -> None:
+        """Complete the run or fail it. If it is left running, any worker may pick it up again."""
+        run = claim.run
+        about = log.bind(judge=run.judge, run=run.id)
+        about.info("run started", triggers=sorted(run.kinds), cases=run.cases, saved=run.judged)
+        try:
+            completed = await self._try(provider, claim)
+        except LeaseLostError:
+            about.info("run superseded or taken over")
+        except StorageError as error:
+            about.warning("run interrupted", cause=error.cause, error=str(error))
+        except Exception as error:
+            cause, _ = _diagnosis(error)
+            about.error("run failed", cause=cause, error=str(error), exc_info=cause == "internal")
+            with suppress(LeaseLostError):
+                await retry_while_storage_fails(self._fail, claim, error)
+        else:
+            if completed and completed.summary:
+                summary = completed.summary
+                kappa = round(summary.kappa.value, 4) if summary.kappa else None
+                invalid = summary.invalid_reasons
+                about.info("run complete", kappa=kappa, calls=completed.calls, invalid=invalid)
 
-async def _attempt(ctx: Context, provider: Provider, run: Run, stop: asyncio.Event) -> Run | None:
-    job, _ = await asyncio.gather(asyncio.to_thread(Job.load, ctx.db, run), provider.prepare())
-    await asyncio.to_thread(job.reuse_old_replies)
-    try:
-        answered = await _ask(ctx, job, provider, stop)
-    except MixedModelsError:
-        if job.run.restarted:
-            raise
-        await asyncio.to_thread(job.start_again)
-        answered = await _ask(ctx, job, provider, stop)
-    return await asyncio.to_thread(complete, job) if answered else None
+    async def _try(self, provider: Provider, claim: Claim) -> Run | None:
+        """The completed run, or None if it waits for a batch or this replica is stopping."""
+        loading = asyncio.to_thread(Attempt, self.ctx.db, claim)
+        attempt, _ = await asyncio.gather(loading, provider.prepare())
+        await asyncio.to_thread(reuse_last_run, attempt)
+        try:
+            answered = await self._ask(provider, attempt)
+        except MixedModelsError:
+            if attempt.run.restarted:
+                raise
+            await asyncio.to_thread(attempt.restart)
+            answered = await self._ask(provider, attempt)
+        return await asyncio.to_thread(finish, attempt, self.hooks) if answered else None
 
+    async def _ask(self, provider: Provider, attempt: Attempt) -> bool:
+        """Ask what is unanswered, and return whether every question now has its judgment."""
+        if not await through_batches(attempt, provider, self.ctx.settings.poll_every):
+            return False
+        await ask_all(
+            provider,
+            attempt.version,
+            await asyncio.to_thread(attempt.unanswered),
+            Saver(attempt).keep,
+            judge=attempt.run.judge,
+            urgent=rule_of(attempt.run).urgency > Urgency.ROUTINE,
+            stop=self.stopping,
+        )
+        return not self.stopping.is_set()
 
-async def _ask(ctx: Context, job: Job, provider: Provider, stop: asyncio.Event) -> bool:
-    """Whether every question now has its judgment."""
-    if not await through_batches(job, provider, ctx.settings.poll_every):
-        return False
-    await ask_all(
-        provider,
-        job.version,
-        await asyncio.to_thread(job.unanswered),
-        Saver(job).keep,
-        judge=job.run.judge,
-        urgent=not job.run.kinds <= ROUTINE,
-        stop=stop,
-    )
-    return not stop.is_set()
+    def _fail(self, claim: Claim, error: Exception) -> None:
+        cause, wait = _diagnosis(error)
+        message = redact(f"{cause}: {str(error).removeprefix(f'{cause}: ')}")
+        with lifecycle.holding(self.ctx.db, claim) as (session, judge, run):
+            now = self.ctx.db.now()
+            lifecycle.fail(session, judge, run, now, cause=cause, error=message, first_wait=wait)
 
 
 def _diagnosis(error: Exception) -> tuple[str, timedelta | None]:
-    """The cause, and the first wait before another try, or None if that would buy the same."""
+    """The cause, and the first wait before a retry, or None if a retry would fail the same way."""
     match error:
         case ProviderError():
             return error.cause, _SOON if error.transient else _LATER

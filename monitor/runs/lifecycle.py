@@ -1,112 +1,341 @@
-"""The run queue. A judge has at most one queued and one running run; indexes enforce that."""
+"""Every change to a run.
+
+    queued -> running -> complete
+                |  ^
+                v  | retry
+               failed
+
+A queued or running run, or a failed one that waits for its retry, can also become `superseded`.
+
+Each function needs the judge's row locked (`store.judges.lock_judge`), or takes that lock itself.
+A running run belongs to the worker that has its lease, and to nobody between looks at a batch.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
-from sqlmodel import Session, col, func, select
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, select, update
 
 from monitor.core.errors import InputError
-from monitor.core.triggers import EDITS, ROUTINE, Trigger, joined
+from monitor.core.summary import Change, Summary
+from monitor.core.traffic_status import Weighted
+from monitor.core.triggers import Trigger, joined
+from monitor.runs import judging
+from monitor.runs.rules import RULES, Urgency, is_automatic, rule_of
 from monitor.store.database import Database
 from monitor.store.gold import size_of
 from monitor.store.judges import lock_judge
-from monitor.store.tables import Judge, Run, State
+from monitor.store.leases import LeaseLostError, is_held, revoke
+from monitor.store.runs import last_complete, pending_run
+from monitor.store.tables import Judge, Lease, Run, State
 from monitor.telemetry import counters
 
+KAPPAS_KEPT = 24
+LONGEST_BACK_OFF = timedelta(hours=6)
 _MOST_WAITS = 10
 """Edits that never pause hold a run back for only so many times their wait."""
+_COUNT_REPLIES = update(Run).where(
+    col(Run.id) == bindparam("run"), col(Run.calls) == bindparam("calls_before")
+)
 
 
-class ClaimLostError(Exception):
-    """The run was superseded, or another worker has taken it over."""
+@dataclass
+class Claim:
+    """A running run in a worker's hands."""
+
+    run: Run
+    """The worker's copy of the row."""
+    lease: Lease
+
+
+class Counts(NamedTuple):
+    """The columns of a run that grow as its replies are saved."""
+
+    judged: int
+    calls: int
+    cost_usd: float | None
+    served_model: str | None
+
+
+class Results(NamedTuple):
+    """What a run has found, once every case has its judgments."""
+
+    summary: Summary
+    weighted: Weighted | None
+    change: Change | None
+    model_changed: bool | None
+
+
+def lease_name(run_id: int) -> str:
+    return f"run {run_id}"
+
+
+@contextmanager
+def holding(db: Database, claim: Claim) -> Iterator[tuple[Session, Judge, Run]]:
+    """Open a transaction on a claimed run. Raises LeaseLostError if the run has moved on."""
+    with db.write() as session:
+        judge = lock_judge(session, claim.run.judge)
+        if not is_held(session, claim.lease):
+            raise LeaseLostError
+        run = session.get_one(Run, claim.run.id)
+        yield session, judge, run
+    claim.run = run
+
+
+# Before a run starts
 
 
 def enqueue(
     session: Session, judge: Judge, trigger: Trigger, now: datetime, wait: float = 0
 ) -> Run:
-    """Queue a run that starts after `wait` seconds, or join the one that is queued.
+    """Queue a run that starts after `wait` seconds, or add the trigger to the queued one.
 
-    The judge must be locked. Write the marker that the trigger consumes in the same transaction.
+    Write the marker that the trigger consumes, such as a cron slot, in the same transaction.
     """
     if judge.version is None or judge.gold is None:
         raise InputError(f'Judge "{judge.name}" cannot run yet: {judge.problem}')
-    due = now + timedelta(seconds=wait)
-    run = open_run(session, judge.name, State.QUEUED)
+    run = pending_run(session, judge.name, State.QUEUED)
     if run is None:
         run = Run(
             judge=judge.name, triggers=[], version=judge.version, gold=judge.gold, queued_at=now
         )
         session.add(run)
-    elif trigger.kind != "manual" and run.due_at and not run.deferred:
-        latest = run.queued_at + timedelta(seconds=wait * _MOST_WAITS)
-        due = run.due_at if "manual" in run.kinds else max(min(due, latest), run.due_at)
-    run.triggers, run.due_at = joined(run.triggers, [trigger]), due
-    pin(session, run, judge)
-    if trigger.kind == "model_change":
+    run.due_at = _start_time(run, trigger, now, timedelta(seconds=wait))
+    run.triggers = joined(run.triggers, [trigger])
+    pin(session, judge, run)
+
+    rule = RULES[trigger.kind]
+    if rule.doubts_model:
         judge.model_doubted_at = now
-    if trigger.kind not in ROUTINE and (running := open_run(session, judge.name, State.RUNNING)):
-        running.due_at = now  # If it is waiting for a batch, it must notice and give way.
+    running = pending_run(session, judge.name, State.RUNNING)
+    if running and rule.urgency > Urgency.ROUTINE:
+        make_due(running, now)  # If it is waiting for a batch, it must notice and give way.
     session.flush()
     return run
 
 
-def pin(session: Session, run: Run, judge: Judge) -> None:
-    """Point the run at the version and gold set that are in force."""
+def _start_time(queued: Run, trigger: Trigger, now: datetime, wait: timedelta) -> datetime:
+    """When a queued run should start, now that this trigger joins it."""
+    is_request = RULES[trigger.kind].urgency == Urgency.REQUESTED
+    if queued.due_at is None or queued.deferred or is_request:
+        return now + wait
+    if rule_of(queued).urgency == Urgency.REQUESTED:
+        return queued.due_at
+    latest = queued.queued_at + wait * _MOST_WAITS
+    return max(queued.due_at, min(now + wait, latest))
+
+
+def add_trigger(run: Run, trigger: Trigger) -> None:
+    """Let a run that has started answer one more trigger."""
+    run.triggers = joined(run.triggers, [trigger])
+
+
+def pin(session: Session, judge: Judge, run: Run) -> None:
+    """Point a queued run at the version and gold set that are in force."""
     assert judge.version
     assert judge.gold
-    run.version, run.gold = judge.version, judge.gold
+    run.version = judge.version
+    run.gold = judge.gold
     run.cases = size_of(session, judge.gold) or 0
+
+
+def defer(run: Run, reason: str, now: datetime, wait: float) -> None:
+    """Hold a queued run back, and have its limits checked again after `wait` seconds."""
+    run.deferred = reason
+    run.queued_at = min(run.queued_at, now)  # The clock may have jumped back.
+    run.due_at = now + timedelta(seconds=wait)
+
+
+def make_due(run: Run, now: datetime) -> None:
+    """End a pending run's wait: for a limit, for its retry, or for the next look at its batch."""
+    run.due_at = now
 
 
 def withdraw_if_undone(session: Session, judge: Judge, now: datetime) -> None:
     """Drop a run queued by edits that have been taken back, such as a half-written file."""
-    queued = open_run(session, judge.name, State.QUEUED)
-    measured = open_run(session, judge.name, State.RUNNING) or last_complete(session, judge)
-    if not (queued and measured and queued.kinds <= EDITS) or judge.failed_run_id:
+    queued = pending_run(session, judge.name, State.QUEUED)
+    if queued is None or not rule_of(queued).is_edit or judge.failed_run_id:
         return
-    if (measured.version, measured.gold) == (judge.version, judge.gold):
-        end(queued, State.SUPERSEDED, now)
+    measured = pending_run(session, judge.name, State.RUNNING) or last_complete(session, judge)
+    if measured and (measured.version, measured.gold) == (judge.version, judge.gold):
+        _end(session, queued, State.SUPERSEDED, now)
+
+
+# While it runs
+
+
+def start(run: Run, now: datetime) -> None:
+    """Start a queued run."""
+    run.deferred = None
+    run.automatic = is_automatic(run)
+    resume(run, now)
+
+
+def resume(run: Run, now: datetime) -> None:
+    """Go on with a run that failed, was interrupted or was waiting for a batch."""
+    if not run.judged and not run.batch:
+        run.started_at = now
+    run.state = State.RUNNING
+    run.queued_at = min(run.queued_at, now)  # The clock may have jumped back.
+    run.due_at = now
+    run.finished_at = None
+
+
+def take_over(session: Session, run: Run, failed: Run, *, keep_replies: bool) -> None:
+    """Have a run that has just started answer a failed one's triggers, in place of its retry."""
+    if keep_replies:
+        judging.move_judgments(session, failed.id, run.id)
+        run.judged = failed.judged
+        run.started_at = failed.started_at
+        run.served_model = failed.served_model
+        failed.judged = 0
+    run.triggers = joined(failed.triggers, run.triggers)
+    run.batch = failed.batch
+    failed.batch = None
+    failed.due_at = None
+
+
+def reuse_replies(run: Run, last: Run, judgments: int) -> None:
+    """Note that the run starts with this many judgments from the last complete run."""
+    run.base_run_id = last.base_run_id or last.id
+    run.judged = judgments
+    run.served_model = last.served_model
+    run.checked_at = last.checked_at
+
+
+def count_replies(session: Session, run: Run, counts: Counts) -> bool:
+    """Store the run's new counts, given the worker's copy with the old ones.
+
+    False if they are stored already, as when a commit went through but its answer was lost.
+    """
+    before = {"run": run.id, "calls_before": run.calls}
+    return session.connection().execute(_COUNT_REPLIES, counts._asdict() | before).rowcount > 0
+
+
+def restart(session: Session, run: Run) -> None:
+    """Throw the run's judgments away, because its replies came from two models."""
+    judging.delete_judgments(session, run.id)
+    run.restarted = True
+    run.judged = 0
+    run.base_run_id = run.served_model = run.checked_at = None
+
+
+def note_batch(run: Run, progress: dict[str, Any] | None) -> None:
+    """Store what the run has sent to the provider's batch API."""
+    run.batch = progress
+
+
+def set_down(session: Session, run: Run, until: datetime) -> None:
+    """Leave a running run to whichever worker is free at `until`."""
+    revoke(session, lease_name(run.id))
+    run.due_at = until
+
+
+# When it ends
+
+
+def complete(session: Session, judge: Judge, run: Run, results: Results, now: datetime) -> None:
+    """End a run with its figures, which become the judge's."""
+    previous = last_complete(session, judge)
+    reused = run.reuses_replies
+    _end(session, run, State.COMPLETE, now)
+    run.summary, run.weighted, run.change, run.model_changed = results
+    run.cause = run.error = run.batch = None
+    run.checked_at = run.checked_at or now
+    run.cost_usd = run.cost_usd if run.calls else 0
+    if previous:
+        run.previous_id = previous.id
+        worse = run.change is not None and run.change.outcome == "worse"
+        # Old replies agree with themselves, which must not end the alert about them.
+        run.regressed = previous.regressed if reused else worse
+    _make_latest(session, judge, run, reused=reused)
+
+
+def _make_latest(session: Session, judge: Judge, run: Run, *, reused: bool) -> None:
+    """Point the judge at a run that has just completed, and clear what that run has answered."""
+    assert run.summary
+    assert run.started_at
+    judge.last_run_id = run.id
+    kappa = run.summary.kappa.value if run.summary.kappa else None
+    judge.kappas = [*judge.kappas, kappa][-KAPPAS_KEPT:]
+    if run.model_changed:
+        judge.model_changed_at = run.finished_at
+    if not reused and judge.model_doubted_at and judge.model_doubted_at <= run.started_at:
+        judge.model_doubted_at = None
+    failed = session.get(Run, judge.failed_run_id) if judge.failed_run_id else None
+    if failed and (not reused or failed.kinds <= run.kinds):
+        judge.failed_run_id = None
+
+
+def fail(
+    session: Session,
+    judge: Judge,
+    run: Run,
+    now: datetime,
+    *,
+    cause: str,
+    error: str,
+    first_wait: timedelta | None,
+) -> None:
+    """End a run with no figures, keeping its judgments for a retry.
+
+    The wait for the retry doubles with each failure. Without `first_wait` there is no retry.
+    """
+    _end(session, run, State.FAILED, now)
+    run.cause = cause
+    run.error = error
+    if first_wait:
+        doublings = min(run.failures, 16)
+        run.due_at = now + min(first_wait * 2**doublings, LONGEST_BACK_OFF)
+    run.failures += 1
+    judge.failed_run_id = run.id
 
 
 def supersede(session: Session, judge: Judge, run: Run, now: datetime) -> None:
     """End a started run that can no longer answer its triggers, and pass them to the next."""
-    end(run, State.SUPERSEDED, now)
+    _end(session, run, State.SUPERSEDED, now)
     session.flush()
     # A person's request lifts the limits for one edit, or endless edits would buy endless runs.
-    spent = {"by_person": False} if run.kinds & EDITS else {}
+    had_edit = any(RULES[kind].is_edit for kind in run.kinds)
     for trigger in run.triggers:
-        enqueue(session, judge, trigger.model_copy(update=spent), now)
+        passed_on = trigger.model_copy(update={"by_person": False}) if had_edit else trigger
+        enqueue(session, judge, passed_on, now)
 
 
-def end(run: Run, state: State, now: datetime) -> None:
-    run.state, run.finished_at = state, now
-    run.due_at = run.worker = run.claim = run.deferred = None
+def call_off_all(session: Session, judge: Judge, now: datetime) -> None:
+    """End the judge's queued and running runs, and cancel the retry of a failed one."""
+    for state in (State.QUEUED, State.RUNNING):
+        if run := pending_run(session, judge.name, state):
+            _end(session, run, State.SUPERSEDED, now)
+    if failed := pending_run(session, judge.name, State.FAILED):
+        failed.due_at = None
+
+
+def _end(session: Session, run: Run, state: State, now: datetime) -> None:
+    revoke(session, lease_name(run.id))
+    run.state = state
+    run.finished_at = now
+    run.due_at = run.deferred = None
     for kind in run.kinds:
         counters.RUNS.labels(kind, state).inc()
 
 
-@contextmanager
-def holding(db: Database, claimed: Run) -> Iterator[tuple[Session, Judge, Run]]:
-    """A transaction on a run and its judge, for the worker that still holds the claim."""
-    with db.write() as session:
-        judge = lock_judge(session, claimed.judge)
-        run = session.get_one(Run, claimed.id, with_for_update=True)
-        if run.claim is None or run.claim != claimed.claim:
-            raise ClaimLostError
-        yield session, judge, run
+# When retention ends
 
 
-def open_run(session: Session, judge: str, state: State) -> Run | None:
-    pending = col(Run.due_at).is_not(None)
-    return session.exec(select(Run).where(Run.judge == judge, Run.state == state, pending)).first()
+def mark_pruned(session: Session, run_id: int) -> None:
+    """Note that the run no longer keeps the text of its replies."""
+    session.exec(update(Run).where(col(Run.id) == run_id).values(pruned=True))
 
 
-def last_complete(session: Session, judge: Judge) -> Run | None:
-    return session.get(Run, judge.last_run_id) if judge.last_run_id else None
-
-
-def is_settled(session: Session, judge: Judge) -> bool:
-    """Whether the judge's newest run is complete."""
-    newest = session.exec(select(func.max(Run.id)).where(Run.judge == judge.name)).one()
-    return newest is not None and newest == judge.last_run_id
+def reword_evidence(session: Session, judge: Judge, first_run_id: int, old: str, new: str) -> None:
+    """Replace a trigger's evidence in a run, and in the later ones that it was passed on to."""
+    for run in session.exec(select(Run).where(Run.judge == judge.name, Run.id >= first_run_id)):
+        run.triggers = [
+            trigger.model_copy(update={"evidence": new}) if trigger.evidence == old else trigger
+            for trigger in run.triggers
+        ]

@@ -1,151 +1,124 @@
-"""The loop that claims due runs and executes them side by side."""
+"""Claim the runs that are due, and execute them side by side."""
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlmodel import col, select
+from sqlmodel import select
 
-from monitor.core.triggers import ROUTINE
 from monitor.judges.standing import Standing
 from monitor.replica.context import Context
-from monitor.replica.loops import Loops, wait_at_most
-from monitor.runs.claim import Pending, claim, next_step
-from monitor.runs.execute import execute
-from monitor.store import replicas
-from monitor.store.database import StorageError
-from monitor.store.tables import Run
+from monitor.runs.claim import PendingRuns, claim_next, decide
+from monitor.runs.execute import Executor
+from monitor.runs.hooks import Hooks
+from monitor.runs.lifecycle import Claim
+from monitor.runs.rules import Urgency, rule_of
+from monitor.store.tables import PENDING, Lease, Run
 
 RUNS_PER_LANE = 8
 GRACE_SECONDS = 8
-_THREADS = 32
-_BUSY_LOOK, _IDLE_LOOK = 0.5, 1
-"""Seconds between looks at the queue, which other replicas fill too."""
+"""How long calls in flight have to be saved, once their run must stop."""
+_BUSY_SECONDS = 0.5
+_IDLE_SECONDS = 1
 
 
 class Lane(NamedTuple):
-    """Runs wait only for others of their provider and urgency."""
+    """The runs of one provider and urgency. A run waits only for others in its lane."""
 
     provider: str
-    urgency: int
+    urgency: Urgency
 
 
-def _urgency(run: Run) -> int:
-    return 2 if "manual" in run.kinds else 0 if run.kinds <= ROUTINE else 1
-
-
-def _claims(standings: list[Standing]) -> set[str | None]:
-    return {standing.running.claim for standing in standings if standing.running}
-
-
-@asynccontextmanager
-async def working(
-    ctx: Context, loops: Loops, only: Collection[str] | None = None
-) -> AsyncIterator[Callable[[], None]]:
-    """Be a live replica while the block runs. The function that it yields starts claiming runs."""
-    worker, loop = Worker(ctx, only), asyncio.get_running_loop()
-    loop.set_default_executor(ThreadPoolExecutor(_THREADS))
-    own_thread = ThreadPoolExecutor(1)  # Heavy work must not hold a heartbeat up.
-
-    async def heartbeat() -> None:
-        timeout = ctx.settings.claim_timeout
-        await loop.run_in_executor(own_thread, replicas.beat, ctx.db, ctx.replica)
-        await loop.run_in_executor(own_thread, replicas.end_stalled_transactions, ctx.db, timeout)
-        await asyncio.sleep(timeout / 5)
-
-    replicas.beat(ctx.db, ctx.replica)
-    loops.start("heartbeat", heartbeat)
-    try:
-        yield lambda: loops.start("worker", worker.step)
-    finally:
-        await loops.stop("worker")
-        await worker.stop()
-        await loops.stop()
-        for chore in (chores := list(ctx.chores.values())):
-            chore.cancel()
-        await asyncio.gather(*chores, return_exceptions=True)
-        await ctx.providers.aclose()
-        with suppress(StorageError):
-            await loop.run_in_executor(own_thread, replicas.leave, ctx.db, ctx.replica)
-        ctx.db.close()
+class _Execution(NamedTuple):
+    lane: Lane
+    lease: Lease
+    task: asyncio.Task[None]
 
 
 class Worker:
-    def __init__(self, ctx: Context, only: Collection[str] | None = None) -> None:
+    def __init__(self, ctx: Context, hooks: Hooks, only: Collection[str] | None = None) -> None:
+        """With `only`, it leaves the runs of other judges alone."""
         self._ctx = ctx
         self._only = only
-        self._active: dict[str | None, tuple[Lane, asyncio.Task[None]]] = {}
-        """By claim."""
-        self._stop = asyncio.Event()
-        self._wake = asyncio.Event()
-        loop = asyncio.get_running_loop()
-        ctx.wake_worker = lambda: loop.call_soon_threadsafe(self._wake.set)
+        self._executor = Executor(ctx, hooks)
+        self._executions: list[_Execution] = []
+        self._queue_was_empty = True
+
+    def seconds_between_steps(self) -> float:
+        """How often to look at the queue, which other replicas fill too."""
+        return _IDLE_SECONDS if self._queue_was_empty else _BUSY_SECONDS
 
     async def step(self) -> None:
-        """Start what is due, then wait until there may be more."""
-        self._wake.clear()
-        self._active = {held: job for held, job in self._active.items() if not job[1].done()}
-        standings = await asyncio.to_thread(self._busy_judges)
-        self._give_up_on(self._active.keys() - _claims(standings))
-        claimed = await asyncio.to_thread(self._claim_due, standings) if standings else []
-        for lane, run in claimed:
-            provider = self._ctx.providers.get(lane.provider)
-            task = asyncio.create_task(execute(self._ctx, provider, run, self._stop))
-            task.add_done_callback(lambda _: self._wake.set())
-            self._active[run.claim] = lane, task
-        await wait_at_most(self._wake, _BUSY_LOOK if standings else _IDLE_LOOK)
+        """Start the runs that are due, and return without waiting for them."""
+        self._executions = [each for each in self._executions if not each.task.done()]
+        standings = await asyncio.to_thread(self._judges_with_pending_runs)
+        self._queue_was_empty = not standings
+        if self._executions:
+            self._cancel_lost(await asyncio.to_thread(self._own_tokens))
+        if standings:
+            for lane, claim in await asyncio.to_thread(self._claim_due, standings):
+                self._execute(lane, claim)
 
     async def stop(self) -> None:
         """Give the calls in flight a moment to be saved. Their runs resume elsewhere, or later."""
-        self._stop.set()
-        if tasks := [task for _, task in self._active.values()]:
+        self._executor.stopping.set()
+        if tasks := [execution.task for execution in self._executions]:
             await asyncio.wait(tasks, timeout=GRACE_SECONDS)
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
 
-    def _give_up_on(self, lost: set[str | None]) -> None:
-        """A run that was superseded must not keep the provider's slots with calls that hang."""
-        for held in lost:
-            asyncio.get_running_loop().call_later(GRACE_SECONDS, self._active[held][1].cancel)
+    def _execute(self, lane: Lane, claim: Claim) -> None:
+        provider = self._ctx.providers.get(lane.provider)
+        task = asyncio.create_task(self._executor.execute(provider, claim))
+        task.add_done_callback(lambda _: self._ctx.wake_worker())
+        self._executions.append(_Execution(lane, claim.lease, task))
 
-    def _busy_judges(self) -> list[Standing]:
+    def _cancel_lost(self, own_tokens: set[str]) -> None:
+        """Cancel runs that have lost their lease, so that hanging calls free the provider."""
+        for execution in self._executions:
+            if execution.lease.token not in own_tokens:
+                asyncio.get_running_loop().call_later(GRACE_SECONDS, execution.task.cancel)
+
+    def _own_tokens(self) -> set[str]:
         with self._ctx.db.read() as session:
-            work = session.exec(select(Run.id).where(col(Run.due_at).is_not(None)).limit(1)).first()
-        standings = self._ctx.standings.all() if work else []
+            return set(session.exec(select(Lease.token).where(Lease.replica == self._ctx.replica)))
+
+    def _judges_with_pending_runs(self) -> list[Standing]:
+        with self._ctx.db.read() as session:
+            if session.exec(select(Run.id).where(PENDING).limit(1)).first() is None:
+                return []
+        standings = self._ctx.standings.all()
         return [each for each in standings if each.running or each.queued or each.failed]
 
-    def _claim_due(self, standings: list[Standing]) -> list[tuple[Lane, Run]]:
-        ctx, seen = self._ctx, _claims(standings) | {None}
-        with ctx.db.read() as session:
-            alive = replicas.alive(ctx.db, session, ctx.settings.claim_timeout)
-
-        def is_held(run: Run) -> bool:
-            if run.worker == ctx.replica:
-                return run.claim in self._active
-            # A claim newer than the list of live replicas may come from one that has just started.
-            return run.worker in alive or run.claim not in seen
-
-        now, wanted = ctx.db.now(), []
-        for standing in standings:
-            judge, pending = (
-                standing.judge,
-                Pending(standing.running, standing.queued, standing.failed),
-            )
-            if not (judge.provider and standing.version):
-                continue
-            step = next_step(judge, pending, is_held, now)
-            mine = self._only is None or judge.name in self._only
-            if step and mine and ctx.providers.serves(judge.provider, standing.version):
-                wanted.append((Lane(judge.provider, _urgency(step.run)), step.run))
-
-        busy = Counter(lane for lane, _ in self._active.values())
+    def _claim_due(self, standings: list[Standing]) -> list[tuple[Lane, Claim]]:
+        """Claim as many runs as their lanes have room for, the most urgent and oldest first."""
+        own = {execution.lease.name for execution in self._executions}
+        in_lane = Counter(execution.lane for execution in self._executions)
+        due = self._due_runs(standings, own)
+        due.sort(key=lambda each: (-each[0].urgency, each[1].id))
         claimed = []
-        for lane, candidate in sorted(wanted, key=lambda w: (-w[0].urgency, w[1].id)):
-            if busy[lane] < RUNS_PER_LANE and (run := claim(ctx, candidate.judge, is_held)):
-                busy[lane] += 1
-                claimed.append((lane, run))
+        for lane, run in due:
+            if in_lane[lane] >= RUNS_PER_LANE:
+                continue
+            if claim := claim_next(self._ctx, run.judge, own):
+                in_lane[lane] += 1
+                claimed.append((lane, claim))
         return claimed
+
+    def _due_runs(self, standings: list[Standing], own: set[str]) -> list[tuple[Lane, Run]]:
+        """The runs that look due without any lock. `claim_next` decides again under one."""
+        ctx = self._ctx
+        with ctx.db.read() as session:
+            busy = own | ctx.leases.held_by_others(session)
+        now = ctx.db.now()
+        due = []
+        for standing in standings:
+            provider = ctx.provider_name(standing)
+            if provider is None or (self._only is not None and standing.name not in self._only):
+                continue
+            pending = PendingRuns(standing.running, standing.queued, standing.failed)
+            if decision := decide(standing.judge, pending, busy, now):
+                due.append((Lane(provider, rule_of(decision.run).urgency), decision.run))
+        return due

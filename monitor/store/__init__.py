@@ -1,1 +1,1 @@
-"""Tables, the run queue and migrations, on SQLite or PostgreSQL."""
+"""Tables, leases and migrations, on SQLite or PostgreSQL."""

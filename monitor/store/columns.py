@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Dialect, Text, TypeDecorator
 from sqlmodel import Field
 
@@ -23,16 +23,21 @@ class SafeText(TypeDecorator[str]):
 
 
 class Document(TypeDecorator[Any]):
-    """A typed value kept as JSON text. Assign a new value: changes in place are not saved."""
+    """A typed value kept as JSON text. Assign a new value: changes in place are not saved.
+
+    Unknown keys are ignored on reading, since a later release may have written them.
+    """
 
     impl = Text
     cache_ok = True
 
-    def __init__(self, shape: Any) -> None:
+    def __init__(self, shape: Any, rebuildable: bool = False) -> None:
+        """A `rebuildable` value is written again from its source, so an invalid one is None."""
         super().__init__()
         self.shape = shape
+        self.rebuildable = rebuildable
         self._adapter: TypeAdapter[Any] = TypeAdapter(shape)
-        self._parse: Callable[[str], Any] = self._adapter.validate_json
+        self._parse: Callable[[str], Any] = partial(self._adapter.validate_json, extra="ignore")
         if getattr(shape, "model_config", {}).get("frozen"):  # Safe to share, and read often.
             self._parse = lru_cache(maxsize=1024)(self._parse)
 
@@ -43,12 +48,19 @@ class Document(TypeDecorator[Any]):
         return well_formed(json.dumps(plain, ensure_ascii=False, separators=(",", ":")))
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
-        return None if value is None else self._parse(value)
+        try:
+            return None if value is None else self._parse(value)
+        except ValidationError:
+            if self.rebuildable:
+                return None
+            raise
 
 
 def text(**options: Any) -> Any:
+    """A column for text that came from outside."""
     return Field(sa_type=SafeText, **options)
 
 
-def document(shape: Any, **options: Any) -> Any:
-    return Field(sa_type=Document(shape), **options)
+def document(shape: Any, *, rebuildable: bool = False, **options: Any) -> Any:
+    """A column for a value of this type, kept as JSON."""
+    return Field(sa_type=Document(shape, rebuildable), **options)

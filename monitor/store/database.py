@@ -61,14 +61,14 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        with _naming_failures(), Session(self.engine) as session:
+        with _as_storage_errors(), Session(self.engine) as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        """One transaction. Keep it short, and never open another inside it."""
+        """Open one transaction. Keep it short, and never open another inside it."""
         with (
-            _naming_failures(),
+            _as_storage_errors(),
             self._turn,
             Session(self._writer, expire_on_commit=False) as session,
             session.begin(),
@@ -109,7 +109,7 @@ def database_url(settings: Settings) -> URL:
 
 
 @contextmanager
-def _naming_failures() -> Iterator[None]:
+def _as_storage_errors() -> Iterator[None]:
     try:
         yield
     except (IntegrityError, ProgrammingError):

@@ -34,7 +34,7 @@ def chunks(items: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
 
 
 def snapshot_hash(members: Iterable[Member]) -> str:
-    """The same for the same cases in any order."""
+    """The name of a gold set, which is the same for the same cases in any order."""
     return digest(sorted(map(tuple, members), key=lambda member: str(member[0])))
 
 
@@ -42,8 +42,9 @@ def save_gold(db: Database, cases: Sequence[Case]) -> str:
     """Store the cases and return their snapshot's hash, in short transactions."""
     members = [member_of(case) for case in cases]
     with db.read() as session:
-        if size_of(session, known := snapshot_hash(members)) is not None:
-            return known
+        name = snapshot_hash(members)
+        if size_of(session, name) is not None:
+            return name
     for chunk in chunks(cases):
         with db.write() as session:
             save_cases(session, chunk)
@@ -59,7 +60,7 @@ def save_cases(session: Session, cases: Iterable[Case]) -> None:
 
 
 def save_snapshot(session: Session, members: Sequence[Member]) -> str:
-    """The members' texts must be stored already."""
+    """Store a gold set whose texts are stored already, and return its hash."""
     name = snapshot_hash(members)
     packed = zlib.compress(orjson.dumps([tuple(member) for member in members]), 1)
     row = {"hash": name, "cases": len(members), "members": packed}
@@ -68,6 +69,7 @@ def save_snapshot(session: Session, members: Sequence[Member]) -> str:
 
 
 def size_of(session: Session, gold: str) -> int | None:
+    """How many cases a gold set has, or None if it is not stored."""
     return session.exec(select(Snapshot.cases).where(Snapshot.hash == gold)).first()
 
 
@@ -85,7 +87,7 @@ def load_fields(session: Session, ids: Iterable[str]) -> dict[str, Fields]:
 
 
 def load_cases(session: Session, gold: str) -> list[Case]:
-    """In the snapshot's own order, which a judgment's `position` refers to."""
+    """A gold set's cases in their stored order, which a judgment's `position` refers to."""
     members = load_members(session, gold)
     fields = load_fields(session, (member.id for member in members))
     return [Case(m.id, fields[m.id], m.label, m.critical, m.slices, m.from_queue) for m in members]

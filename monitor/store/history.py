@@ -1,6 +1,7 @@
-"""The past, in the pieces that the pages show."""
+"""Past runs and their cases, a page at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -11,16 +12,23 @@ from monitor.core.cases import Fields
 from monitor.core.summary import Figures
 from monitor.core.triggers import Trigger
 from monitor.core.version import Version
-from monitor.labels.queries import QueueItem
 from monitor.store.columns import Document
 from monitor.store.database import Database
 from monitor.store.gold import load_fields
 from monitor.store.judges import load_version
-from monitor.store.judgments import FILTERS, Only
+from monitor.store.judgments import (
+    READING_ORDER,
+    JudgmentView,
+    Only,
+    in_run,
+    select_in_reading_order,
+    with_replies,
+)
 from monitor.store.tables import Judgment, Run, State
-from monitor.traffic.tables import QueuedItem
 
-_CASES_PER_BATCH = 500
+_JUDGMENTS_AT_ONCE = 500
+_CASE = (col(Judgment.position), col(Judgment.run_id))
+"""Tells a run's cases apart, as `case_id` does, but is in the indexes."""
 
 
 class PastRun(NamedTuple):
@@ -39,14 +47,20 @@ class PastRun(NamedTuple):
 
 class JudgedCase(NamedTuple):
     fields: Fields
-    judgments: list[Judgment]
+    judgments: list[JudgmentView]
     """One for each order that has a reply."""
 
 
 _PAST_RUN: tuple[Any, ...] = (
-    *(Run.id, Run.state, func.coalesce(Run.finished_at, Run.started_at, Run.queued_at)),
-    *(Run.triggers, Run.cases, sa.type_coerce(col(Run.summary), Document(Figures))),
-    *(Run.error, Run.regressed, Run.model_changed),
+    Run.id,
+    Run.state,
+    func.coalesce(Run.finished_at, Run.started_at, Run.queued_at),
+    Run.triggers,
+    Run.cases,
+    sa.type_coerce(col(Run.summary), Document(Figures)),
+    Run.error,
+    Run.regressed,
+    Run.model_changed,
 )
 
 
@@ -76,54 +90,57 @@ def full_check_behind(session: Session, run: Run) -> int:
     return session.exec(query.order_by(col(Run.id)).limit(1)).one()
 
 
-def once_queued(session: Session, judge: str, item: str) -> QueueItem | None:
-    """An item that was offered for labelling, though the queue may have been drawn up again."""
-    found = session.get(QueuedItem, (judge, item)) if item.isalnum() else None
-    return QueueItem(found.id, found.fields) if found else None
-
-
 def count_cases(session: Session, run_id: int, only: Only, *, paired: bool) -> int:
-    """The cases that have a judgment which passes the filter."""
-    count = func.count(col(Judgment.position).distinct()) if paired else func.count()
-    return session.exec(select(count).where(Judgment.run_id == run_id, FILTERS[only])).one()
+    """How many cases have a judgment that passes the filter."""
+    cases = sa.select(*_CASE).where(in_run(run_id, only))
+    if paired:
+        cases = cases.distinct()
+    return session.exec(select(func.count()).select_from(cases.subquery())).one()
 
 
 def list_cases(
     session: Session, run_id: int, only: Only, offset: int, limit: int, *, paired: bool
 ) -> list[JudgedCase]:
-    """Those cases, each once, by their worst judgment: false passes first."""
-    query = select(Judgment.position).where(Judgment.run_id == run_id, FILTERS[only])
+    """One page of those cases, ordered by their worst judgment: false passes first."""
+    query = sa.select(*_CASE).where(in_run(run_id, only))
     if paired:
-        query = query.group_by(col(Judgment.position)).order_by(func.min(Judgment.outcome))
+        query = query.group_by(*_CASE).order_by(func.min(Judgment.outcome))
     else:
         query = query.order_by(col(Judgment.outcome))
-    page = query.order_by(col(Judgment.position)).offset(offset).limit(limit)
-    return _cases_at(session, run_id, session.exec(page).all())
+    page = session.connection().execute(query.order_by(*_CASE).offset(offset).limit(limit))
+    return _judged_cases(session, run_id, [(position, made_by) for position, made_by in page])
 
 
-def stream_judgments(db: Database, run_id: int, only: Only) -> Iterator[list[tuple[Any, Fields]]]:
-    """Judgments in reading order, as rows beside their case's text, a batch at a time.
+def stream_judgments(
+    db: Database, run_id: int, only: Only
+) -> Iterator[list[tuple[JudgmentView, Fields]]]:
+    """Judgments in reading order, each beside its case's text, a few hundred at a time.
 
-    No transaction stays open between batches, however slowly they are consumed.
+    No transaction stays open in between, however slowly they are consumed.
     """
-    order = (col(Judgment.outcome), col(Judgment.position), col(Judgment.swapped))
-    first = sa.select(Judgment).where(col(Judgment.run_id) == run_id, FILTERS[only])
-    query = first = first.order_by(*order).limit(_CASES_PER_BATCH)
+    place = sa.tuple_(*(getattr(Judgment, name) for name in READING_ORDER))
+    first_page = select_in_reading_order(run_id, only).limit(_JUDGMENTS_AT_ONCE)
+    page = first_page
     while True:
         with db.read() as session:
-            rows = session.connection().execute(query).all()
-            fields = load_fields(session, {row.case_id for row in rows})
-        if not rows:
+            judgments = with_replies(session, run_id, page)
+            fields = load_fields(session, {judgment.case_id for judgment in judgments})
+        if not judgments:
             return
-        yield [(row, fields[row.case_id]) for row in rows]
-        last = rows[-1]
-        query = first.where(sa.tuple_(*order) > (last.outcome, last.position, last.swapped))
+        yield [(judgment, fields[judgment.case_id]) for judgment in judgments]
+        last_place = tuple(getattr(judgments[-1], name) for name in READING_ORDER)
+        page = first_page.where(place > last_place)
 
 
-def _cases_at(session: Session, run_id: int, positions: Sequence[int]) -> list[JudgedCase]:
-    found: dict[int, list[Judgment]] = {position: [] for position in positions}
-    query = select(Judgment).where(Judgment.run_id == run_id, col(Judgment.position).in_(positions))
-    for judgment in sorted(session.exec(query), key=lambda judgment: judgment.swapped):
-        found[judgment.position].append(judgment)
-    fields = load_fields(session, (each[0].case_id for each in found.values() if each))
-    return [JudgedCase(fields[each[0].case_id], each) for each in found.values() if each]
+def _judged_cases(session: Session, run_id: int, keys: list[tuple[int, int]]) -> list[JudgedCase]:
+    """The cases with these values of `_CASE`, in the same order."""
+    query = sa.select(Judgment).where(
+        col(Judgment.position).in_({position for position, _ in keys}),
+        col(Judgment.run_id).in_({made_by for _, made_by in keys}),
+    )
+    by_case: dict[tuple[int, int], list[JudgmentView]] = defaultdict(list)
+    for judgment in sorted(with_replies(session, run_id, query), key=lambda each: each.swapped):
+        by_case[judgment.position, judgment.run_id].append(judgment)
+    cases = [by_case[key] for key in keys if key in by_case]
+    fields = load_fields(session, (judgments[0].case_id for judgments in cases))
+    return [JudgedCase(fields[judgments[0].case_id], judgments) for judgments in cases]

@@ -1,10 +1,17 @@
 """Judges and their frozen versions."""
 
-from sqlmodel import Session
+from datetime import datetime
+
+from sqlalchemy import bindparam
+from sqlmodel import Session, select
 
 from monitor.core.version import Version
 from monitor.store.database import upsert
 from monitor.store.tables import Judge, StoredVersion
+
+# Without key_share, PostgreSQL would also block every insert that refers to the judge.
+_LOCK_MODE = {"key_share": True}
+_LOCK = select(Judge.name).where(Judge.name == bindparam("name")).with_for_update(key_share=True)
 
 
 class UnknownJudgeError(LookupError):
@@ -13,13 +20,28 @@ class UnknownJudgeError(LookupError):
 
 
 def lock_judge(session: Session, name: str) -> Judge:
-    """The judge's row, held against other writers until the transaction ends."""
-    # Without key_share=True, PostgreSQL would also block every insert that refers to the judge.
-    judge = session.get(Judge, name, with_for_update={"key_share": True}, populate_existing=True)
+    """Lock the judge's row until the transaction ends, and return it to be changed.
+
+    This is the whole lock order. A transaction takes this lock before it touches the judge's runs,
+    leases, spend, canary, traffic or labels, so no two can wait for each other.
+    """
+    judge = session.get(Judge, name, with_for_update=_LOCK_MODE, populate_existing=True)
     if judge is None:
         raise UnknownJudgeError(name)
     judge.revision += 1
     return judge
+
+
+def lock_judge_unchanged(session: Session, name: str) -> None:
+    """Take the same lock for a frequent write that leaves the judge's standing as it is."""
+    session.connection().execute(_LOCK, {"name": name})
+
+
+def lock_or_add_judge(session: Session, name: str, now: datetime) -> Judge:
+    """Like `lock_judge`, but a judge that the database lacks is added first."""
+    new = Judge(name=name, created_at=now, last_slot_at=now, scheduled_since=now)
+    session.exec(upsert(session, Judge).values(new.model_dump()).on_conflict_do_nothing())
+    return lock_judge(session, name)
 
 
 def save_version(session: Session, version: Version) -> None:

@@ -1,23 +1,24 @@
-"""Reading a run's judgments."""
+"""Read a run's judgments, and the replies that they refer to."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, literal_column, true
+import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
-from monitor.core.cases import Slot
+from monitor.core.cases import Fields, Slot, presented
 from monitor.core.outcome import Outcome
-from monitor.store.tables import Judgment
+from monitor.core.version import Version
+from monitor.store.tables import Judgment, Run, StoredReply
 
 Only = Literal[
     "all", "false_pass", "false_fail", "disagreement", "flip", "invalid", "critical", "changed"
 ]
 
 # Spelled as in the partial indexes: SQLite would not match them to "IS 1".
-_TRUE: Any = literal_column("true")
-FILTERS: dict[Only, ColumnElement[bool]] = {
-    "all": true(),
+_TRUE: Any = sa.literal_column("true")
+_FILTERS: dict[Only, sa.ColumnElement[bool]] = {
+    "all": sa.true(),
     "false_pass": col(Judgment.outcome) == Outcome.FALSE_PASS,
     "false_fail": col(Judgment.outcome) == Outcome.FALSE_FAIL,
     "disagreement": col(Judgment.outcome) <= Outcome.DISAGREES,
@@ -26,29 +27,107 @@ FILTERS: dict[Only, ColumnElement[bool]] = {
     "critical": col(Judgment.critical).is_(_TRUE),
     "changed": col(Judgment.was).is_not(None),
 }
-READING_ORDER: tuple[Any, ...] = (Judgment.outcome, Judgment.position, Judgment.swapped)
+READING_ORDER = ("outcome", "position", "run_id", "swapped")
+"""The columns that put false passes first."""
+
+
+class JudgmentView(NamedTuple):
+    """A judgment together with its reply, as it counts in one run."""
+
+    outcome: int
+    position: int
+    run_id: int
+    swapped: bool
+    case_id: str
+    label: str
+    verdict: str | None
+    invalid: str | None
+    critical: bool
+    flipped: bool
+    was: str | None
+    """The verdict of the run before, where it differs."""
+    reused: bool
+    """An earlier run paid for the reply."""
+    reply: str | None
+    """None once the run has passed `keep_replies`."""
+    served_model: str | None
+    fingerprint: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+    latency: float | None
+
+    def shown(self, cases: Mapping[str, Fields], version: Version) -> Fields:
+        """The case as it was presented, given the cases' fields by id."""
+        return presented(cases[self.case_id], version.answers, self.swapped)
+
+
+def belongs_to(run_id: Any, base_run_id: Any) -> sa.ColumnElement[bool]:
+    """The condition that a judgment is one of a run's. The arguments may be columns."""
+    return sa.and_(
+        col(Judgment.base_run_id) == base_run_id,
+        col(Judgment.run_id) <= run_id,
+        col(Judgment.dropped_by).is_(None) | (col(Judgment.dropped_by) > run_id),
+    )
+
+
+def in_run(run_id: int, only: Only = "all") -> sa.ColumnElement[bool]:
+    """The condition that a judgment is one of this run's, and passes the filter."""
+    base = select(func.coalesce(Run.base_run_id, Run.id)).where(Run.id == run_id)
+    condition = belongs_to(run_id, base.scalar_subquery()) & _FILTERS[only]
+    # A shared judgment changed, if at all, in the run that made it.
+    return condition & (col(Judgment.run_id) == run_id) if only == "changed" else condition
+
+
+def select_in_reading_order(run_id: int, only: Only = "all") -> sa.Select[Any]:
+    order = [getattr(Judgment, name) for name in READING_ORDER]
+    return sa.select(Judgment).where(in_run(run_id, only)).order_by(*order)
+
+
+def with_replies(session: Session, run_id: int, judgments: sa.Select[Any]) -> list[JudgmentView]:
+    """Run a query for some of a run's judgments, and add their replies. In reading order."""
+    chosen = judgments.subquery()
+    keeps_text = select(~col(Run.pruned)).where(Run.id == run_id).scalar_subquery()
+    derived = {
+        "was": sa.case((chosen.c.run_id == run_id, chosen.c.was)),
+        "reused": col(StoredReply.run_id) != run_id,
+        "reply": sa.case((keeps_text, col(StoredReply.text))),
+    }
+    columns = {name: getattr(StoredReply, name) for name in StoredReply.model_fields}
+    columns |= dict(chosen.c.items()) | derived
+    query = (
+        sa.select(*(columns[name] for name in JudgmentView._fields))
+        .join_from(chosen, StoredReply, chosen.c.reply_id == StoredReply.id)
+        .order_by(*(chosen.c[name] for name in READING_ORDER))
+    )
+    return [JudgmentView(*row) for row in session.connection().execute(query)]
 
 
 def list_judgments(
     session: Session, run_id: int, only: Only = "all", limit: int = 100, offset: int = 0
-) -> Sequence[Judgment]:
-    """False passes first."""
-    query = select(Judgment).where(Judgment.run_id == run_id, FILTERS[only])
-    return session.exec(query.order_by(*READING_ORDER).limit(limit).offset(offset)).all()
+) -> list[JudgmentView]:
+    """One page of a run's judgments, false passes first."""
+    page = select_in_reading_order(run_id, only).limit(limit).offset(offset)
+    return with_replies(session, run_id, page)
 
 
 def count_judgments(session: Session, run_id: int, only: Only) -> int:
-    return session.exec(select(func.count()).where(Judgment.run_id == run_id, FILTERS[only])).one()
+    return session.exec(select(func.count()).where(in_run(run_id, only))).one()
 
 
 def load_verdicts(session: Session, run_id: int) -> dict[Slot, str | None]:
-    query = select(Judgment.case_id, Judgment.swapped, Judgment.verdict)
-    rows = session.exec(query.where(Judgment.run_id == run_id))
-    return {(case, swapped): verdict for case, swapped, verdict in rows}
+    query = select(Judgment.case_id, Judgment.swapped, Judgment.verdict).where(in_run(run_id))
+    return {(case, swapped): verdict for case, swapped, verdict in session.exec(query)}
 
 
 def count_invalid_reasons(session: Session, run_id: int) -> dict[str, int]:
-    """The commonest first."""
+    """How many of a run's replies are invalid for each reason, the commonest first."""
     query = select(Judgment.invalid, func.count()).group_by(col(Judgment.invalid))
-    rows = session.exec(query.where(Judgment.run_id == run_id, FILTERS["invalid"]))
+    rows = session.exec(query.where(in_run(run_id, "invalid")))
     return {str(reason): count for reason, count in sorted(rows, key=lambda row: -row[1])}
+
+
+def first_invalid_reply(session: Session, run_id: int, reason: str) -> str:
+    """The text of the run's first reply that is invalid for this reason."""
+    first = select_in_reading_order(run_id, "invalid").where(col(Judgment.invalid) == reason)
+    [judgment] = with_replies(session, run_id, first.limit(1))
+    return judgment.reply or ""

@@ -20,7 +20,7 @@ def alembic_config(connection: Connection) -> Config:
 
 
 def migrate(connection: Connection) -> None:
-    """Runs inside the caller's transaction, so a crash leaves the old schema whole."""
+    """Apply the missing revisions in the caller's transaction, so that a crash changes nothing."""
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
     try:

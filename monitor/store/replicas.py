@@ -18,6 +18,7 @@ _END_STALLED = text("""
 
 
 def beat(db: Database, replica: str) -> None:
+    """Write the replica's heartbeat."""
     now = db.now()
     row = {"id": replica, "host": socket.gethostname(), "pid": os.getpid(), "seen_at": now}
     with db.write() as session:
@@ -36,14 +37,17 @@ def end_stalled_transactions(db: Database, timeout: float) -> None:
 
 
 def leave(db: Database, replica: str) -> None:
-    """Let others take over at once, and forget replicas that died long ago."""
+    """Remove the replica, so that others take over at once, and those that died long ago."""
     long_dead = col(Replica.seen_at) < db.now() - timedelta(days=1)
     with db.write() as session:
         session.exec(delete(Replica).where((col(Replica.id) == replica) | long_dead))
 
 
 def alive(db: Database, session: Session, timeout: float) -> set[str]:
-    """Taking a live replica for dead wastes its calls in flight, and corrupts nothing."""
+    """The replicas with a recent heartbeat, less those known to have exited.
+
+    Taking a live replica for dead wastes its calls in flight, and corrupts nothing.
+    """
     now, host = db.now(), socket.gethostname()
     return {
         replica.id

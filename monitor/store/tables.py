@@ -1,22 +1,21 @@
 """The tables of judges, their versions and gold sets, and their runs."""
 
-from collections.abc import Mapping
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
 import sqlalchemy as sa
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field, SQLModel, col
 
 from monitor.config.judge import JudgeConfig
 from monitor.core.canary_status import CanaryStatus
-from monitor.core.cases import Fields, GoldNotes, presented
+from monitor.core.cases import Fields, GoldNotes
 from monitor.core.reply import ModelInfo
 from monitor.core.summary import Change, Summary
 from monitor.core.traffic_status import TrafficStatus, Weighted
 from monitor.core.triggers import Trigger, TriggerKind
 from monitor.core.version import Version
-from monitor.store.columns import document, text
+from monitor.store.columns import SafeText, document, text
 
 SQLModel.metadata.naming_convention = {
     "pk": "pk_%(table_name)s",
@@ -46,7 +45,19 @@ class Replica(SQLModel, table=True):
     seen_at: datetime
 
 
+class Lease(SQLModel, table=True):
+    """One replica's sole right to a piece of work, for as long as that replica is alive."""
+
+    name: str = Field(primary_key=True)
+    """Names the work, such as `run 17` or `canary support`."""
+    replica: str
+    token: str
+    """New each time that the lease is taken, so that an earlier holder can be told apart."""
+
+
 class StoredVersion(SQLModel, table=True):
+    """A judge's frozen version, under its hash."""
+
     hash: str = Field(primary_key=True)
     version: Version = document(Version)
 
@@ -68,24 +79,27 @@ class Snapshot(SQLModel, table=True):
 
 
 class Judge(SQLModel, table=True):
-    """What is in force for a judge. Every change to a judge or its runs locks this row first."""
+    """What is in force for a judge. Whatever changes anything of a judge locks this row first."""
 
     name: str = Field(primary_key=True)
     revision: int = 0
     """Rises with every change, so that readers can cache."""
     active: bool = True
     created_at: datetime
-    config: JudgeConfig | None = document(JudgeConfig, default=None)
-    """None, like `version` and `gold`, for a judge that has never been read successfully."""
+    config: JudgeConfig | None = document(JudgeConfig, default=None, rebuildable=True)
+    """None, like `version` and `gold`, for a judge that has never been read successfully.
+
+    Also None while it holds a value that this release does not know.
+    """
     provider: str | None = None
     version: str | None = Field(default=None, foreign_key="storedversion.hash")
     file_gold: str | None = Field(default=None, foreign_key="snapshot.hash")
     gold: str | None = Field(default=None, foreign_key="snapshot.hash")
     """The cases of `file_gold` and those labelled through the queue."""
     published_by: str | None = None
-    """The replica whose reading of the sources is in force."""
+    """The replica whose definition of the judge is in force."""
     problem: str | None = text(default=None)
-    """Why the sources cannot be read now. The last good reading stays in force."""
+    """Why the sources cannot be read now. The last good definition stays in force."""
     last_slot_at: datetime
     """Cron slots up to this time have been served."""
     scheduled_since: datetime
@@ -104,6 +118,8 @@ class Judge(SQLModel, table=True):
     """When a run last confirmed a change of model."""
     canary: CanaryStatus | None = document(CanaryStatus, default=None)
     traffic: TrafficStatus | None = document(TrafficStatus, default=None)
+    label_edits: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    """Rises whenever labels are given, corrected or withdrawn through the queue."""
 
 
 class JudgeNotes(SQLModel, table=True):
@@ -121,6 +137,8 @@ def _one_per_judge(state: State) -> sa.Index:
 
 
 class Run(SQLModel, table=True):
+    """One version measured against one gold set. Only `runs.lifecycle` changes it."""
+
     __table_args__ = (
         _one_per_judge(State.QUEUED),
         _one_per_judge(State.RUNNING),
@@ -142,14 +160,11 @@ class Run(SQLModel, table=True):
     checked_at: datetime | None = None
     """When every case was last asked: earlier than `finished_at` if replies were reused."""
     due_at: datetime | None = Field(default=None, index=True)
-    """When a worker should next pick the run up. None once there is nothing left to do."""
+    """The earliest time at which a worker may take the run. None if none ever will again."""
     deferred: str | None = None
     """The limit that holds the run back."""
     automatic: bool = False
     """Counts against `max_runs_per_day`."""
-    worker: str | None = None
-    claim: str | None = None
-    """Changes hands with the run. A write that does not present it is refused."""
     failures: int = 0
     restarted: bool = False
     """Started again after replies came from two models."""
@@ -158,6 +173,8 @@ class Run(SQLModel, table=True):
     cause: str | None = None
     error: str | None = text(default=None)
 
+    base_run_id: int | None = None
+    """The earlier run whose judgments this one shares. See `Judgment`."""
     served_model: str | None = text(default=None)
     judged: int = 0
     """Judgments saved so far, reused ones included."""
@@ -178,14 +195,53 @@ class Run(SQLModel, table=True):
     def kinds(self) -> set[TriggerKind]:
         return {trigger.kind for trigger in self.triggers}
 
+    @property
+    def reuses_replies(self) -> bool:
+        """Whether it keeps replies of the last complete run, and so is no fresh check."""
+        return self.checked_at not in (None, self.finished_at)
+
+
+PENDING = col(Run.due_at).is_not(None)
+"""Selects the runs that are queued, running, or failed and waiting for another try."""
+
+
+class StoredReply(SQLModel, table=True):
+    """What one paid call returned, stored once however many judgments refer to it."""
+
+    __tablename__ = "reply"
+
+    id: int = Field(
+        default=None, primary_key=True, sa_type=sa.BigInteger().with_variant(sa.Integer, "sqlite")
+    )
+    run_id: int = Field(foreign_key="run.id")
+    """The run that paid for it."""
+    case_id: str
+    swapped: bool
+    stop: str
+    """A `core.reply.Stop`."""
+    served_model: str | None = text()
+    fingerprint: str | None = text()
+    input_tokens: int | None
+    output_tokens: int | None
+    latency: float | None
+    text: str | None = Field(sa_type=SafeText)
+    """None once every run that refers to it has passed `keep_replies`."""
+
 
 def _in_reading_order(name: str, where: str | None = None) -> sa.Index:
     only = sa.text(where) if where else None
-    order = ("run_id", "outcome", "position", "swapped")
-    return sa.Index(f"ix_judgment_{name}", *order, sqlite_where=only, postgresql_where=only)
+    columns = ("base_run_id", "outcome", "position", "run_id", "swapped", "dropped_by")
+    return sa.Index(f"ix_judgment_{name}", *columns, sqlite_where=only, postgresql_where=only)
 
 
 class Judgment(SQLModel, table=True):
+    """The verdict read from a reply, beside the human label.
+
+    A run after a gold edit shares the judgments that the edit left alone, so it stores only what
+    changed. A judgment therefore belongs to every run with its `base_run_id`, from the run that
+    made it up to the one that dropped it. `store.judgments.in_run` selects by that rule.
+    """
+
     __table_args__ = (
         _in_reading_order("all"),
         _in_reading_order("flipped", "flipped IS true"),
@@ -194,31 +250,27 @@ class Judgment(SQLModel, table=True):
     )
 
     run_id: int = Field(primary_key=True, foreign_key="run.id")
+    """The run that made it."""
     position: int = Field(primary_key=True)
-    """The case's place in the run's snapshot."""
+    """The case's place in that run's gold set."""
     swapped: bool = Field(primary_key=True)
+    base_run_id: int
+    """That run's `base_run_id`, or its own id if it has none."""
+    dropped_by: int | None = None
+    """The first run that no longer shares it."""
+    reply_id: int = Field(foreign_key="reply.id", index=True, sa_type=sa.BigInteger)
     case_id: str
     label: str
     """The human label, as presented."""
     verdict: str | None
     invalid: str | None
+    """Why there is no verdict."""
     outcome: int
     """A `core.outcome.Outcome`."""
     critical: bool
     flipped: bool = False
     was: str | None = None
-    """The verdict of the run before (or `invalid`), only where it differs."""
-    reused: bool = False
-    served_model: str | None = text()
-    fingerprint: str | None = text()
-    input_tokens: int | None
-    output_tokens: int | None
-    latency: float | None
-    reply: str | None = text()
-
-    def shown(self, cases: Mapping[str, Fields], version: Version) -> Fields:
-        """The case as it was presented, given the cases' fields by id."""
-        return presented(cases[self.case_id], version.answers, self.swapped)
+    """The verdict (or `invalid`) in the run before the one that made it, where that differs."""
 
 
 class Spend(SQLModel, table=True):

@@ -9,34 +9,35 @@ from monitor.judges.standing import Standing
 from monitor.replica.context import Context
 from monitor.store.judges import lock_judge
 from monitor.telemetry import counters
-from monitor.traffic.records import Batch, RecordReader
+from monitor.traffic.records import RecordReader, RecordsRead
 from monitor.traffic.spans import matches, span_record
 from monitor.traffic.windows import add_records
 
 
-def take_records(ctx: Context, standing: Standing, records: Iterable[object]) -> Batch:
-    """Blocking. The accepted records are committed when it returns."""
+def take_records(ctx: Context, standing: Standing, records: Iterable[object]) -> RecordsRead:
+    """Read the records and store those that are accepted. Blocks until they are committed."""
     config, version = standing.config, standing.version
     if config is None or version is None:
         raise InputError(
             f'Judge "{standing.name}" cannot take traffic yet: {standing.judge.problem}'
         )
-    batch = RecordReader(version, config.traffic.fields, config.gold.values).read(records)
-    if batch.accepted:
-        draws = [random.random() for _ in batch.accepted]
+    read = RecordReader(version, config.traffic.fields, config.gold.values).read(records)
+    if read.accepted:
+        draws = [random.random() for _ in read.accepted]
         with ctx.db.write() as session:
             judge = lock_judge(session, standing.name)
-            add_records(session, judge, config.traffic, batch.accepted, draws, ctx.db.now())
-    counters.TRAFFIC.labels("accepted").inc(len(batch.accepted))
-    counters.TRAFFIC.labels("rejected").inc(len(batch.rejected))
-    return batch
+            add_records(session, judge, config.traffic, read.accepted, draws, ctx.db.now())
+    counters.TRAFFIC.labels("accepted").inc(len(read.accepted))
+    counters.TRAFFIC.labels("rejected").inc(len(read.rejected))
+    return read
 
 
 def take_spans(ctx: Context, spans: Sequence[Record]) -> list[str]:
-    """Blocking. Give each judge its spans, and return a reason for each span that one rejected."""
+    """Give each judge its spans, and return a reason for each span that one rejected. Blocking."""
     rejected: dict[int, str] = {}
     for standing in ctx.standings.all():
-        if not (standing.config and standing.version and (otel := standing.config.traffic.otel)):
+        otel = standing.config.traffic.otel if standing.config else None
+        if otel is None or standing.version is None:
             continue
         records = {
             position: record

@@ -4,71 +4,91 @@ import asyncio
 from collections import defaultdict
 from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 
 from sqlmodel import col, select
 
-from monitor.judges.standing import Standing
 from monitor.replica.context import Context
-from monitor.replica.tasks import begin
 from monitor.store.judges import lock_judge
-from monitor.store.replicas import alive
 from monitor.store.tables import Judge
+from monitor.traffic.assignment import coverage_inputs, lease_name
 from monitor.traffic.pass_rate import pass_rate_inputs, update_pass_rate
 from monitor.traffic.retention import expire_text, has_expired_text
-from monitor.traffic.tables import TrafficWindow, TrafficWork
-from monitor.traffic.updating import coverage_inputs, study_traffic
-from monitor.traffic.windows import close_if_due, is_due, open_window, report, work_of
+from monitor.traffic.tables import TrafficState, TrafficWindow
+from monitor.traffic.updating import update_findings
+from monitor.traffic.windows import close_if_due, is_due, open_window, state_of, update_status
 
 _SHORTEST_ALERT_SECONDS = 7 * 86400
 
 
-async def close_windows(ctx: Context) -> None:
+class _JudgeTraffic(NamedTuple):
+    judge: Judge
+    state: TrafficState
+    uncompared: list[TrafficWindow]
+    busy_elsewhere: bool
+    """Another replica is analysing it."""
+
+
+async def tend_traffic(ctx: Context) -> None:
     """Start what is due for each judge, and return without waiting for it."""
-    to_tend, to_study = await asyncio.to_thread(_survey, ctx)
-    for name in to_tend:
-        begin(ctx, f"windows of {name}", partial(asyncio.to_thread, _tend, ctx, name))
-    for name in to_study:
-        begin(ctx, f"traffic of {name}", partial(study_traffic, ctx, name))
+    for_upkeep, for_analysis = await asyncio.to_thread(_find_due, ctx)
+    for name in for_upkeep:
+        ctx.tasks.start(f"windows {name}", partial(asyncio.to_thread, _do_upkeep, ctx, name))
+    for name in for_analysis:
+        ctx.tasks.start(lease_name(name), partial(update_findings, ctx, name))
 
 
-def _survey(ctx: Context) -> tuple[list[str], list[str]]:
-    """The judges that need quick work, and those that need heavy work."""
-    pending: dict[str, list[TrafficWindow]] = defaultdict(list)
-    with ctx.db.read() as session:
-        if not (works := session.exec(select(TrafficWork)).all()):
-            return [], []
-        for window in session.exec(select(TrafficWindow).where(~col(TrafficWindow.compared))):
-            pending[window.judge].append(window)
-        others = alive(ctx.db, session, ctx.settings.claim_timeout) - {ctx.replica}
-    now, active = ctx.db.now(), {standing.name: standing for standing in ctx.standings.all()}
-
-    def needs_tending(work: TrafficWork, standing: Standing) -> bool:
-        assert standing.config
-        config = standing.config.traffic
-        return (
-            any(is_due(window, config, now) for window in pending[work.judge])
-            or has_expired_text(work, config, now)
-            or _has_ended(standing.judge, now)
-            or work.pass_rate_of != pass_rate_inputs(standing.judge)
-        )
-
-    def needs_study(work: TrafficWork, standing: Standing) -> bool:
-        if work.worker in others or (work.retry_at and now < work.retry_at):
-            return False
-        return any(window.closed_at for window in pending[work.judge]) or (
-            work.coverage_of not in (None, coverage_inputs(standing.judge, work))
-        )
-
-    # A judge that has left the config still owes its users the end of retention.
-    known = active | {
-        work.judge: ctx.standings.one(work.judge, removed_too=True)
-        for work in works
-        if work.oldest_text_at and work.judge not in active
-    }
+def _find_due(ctx: Context) -> tuple[list[str], list[str]]:
+    """The names of the judges that need upkeep, which is quick, and of those that need analysis."""
+    every = _load_traffic(ctx)
+    now = ctx.db.now()
     return (
-        [w.judge for w in works if w.judge in known and needs_tending(w, known[w.judge])],
-        [w.judge for w in works if w.judge in active and needs_study(w, active[w.judge])],
+        [each.judge.name for each in every if _needs_upkeep(each, now)],
+        [each.judge.name for each in every if _needs_analysis(each, now)],
     )
+
+
+def _load_traffic(ctx: Context) -> list[_JudgeTraffic]:
+    uncompared: dict[str, list[TrafficWindow]] = defaultdict(list)
+    with ctx.db.read() as session:
+        states = session.exec(select(TrafficState)).all()
+        if not states:
+            return []
+        for window in session.exec(select(TrafficWindow).where(~col(TrafficWindow.compared))):
+            uncompared[window.judge].append(window)
+        held = ctx.leases.held_by_others(session)
+    judges = {standing.name: standing.judge for standing in ctx.standings.all()}
+    for state in states:
+        # A judge that has left the config still owes its users the end of retention.
+        if state.oldest_text_at and state.judge not in judges:
+            judges[state.judge] = ctx.standings.one(state.judge, removed_too=True).judge
+    return [
+        _JudgeTraffic(judges[name], state, uncompared[name], lease_name(name) in held)
+        for state in states
+        if (name := state.judge) in judges
+    ]
+
+
+def _needs_upkeep(traffic: _JudgeTraffic, now: datetime) -> bool:
+    judge, state = traffic.judge, traffic.state
+    if judge.config is None:
+        return False
+    config = judge.config.traffic
+    return (
+        any(is_due(window, config, now) for window in traffic.uncompared)
+        or has_expired_text(state, config, now)
+        or _has_ended(judge, now)
+        or state.pass_rate_inputs != pass_rate_inputs(judge)
+    )
+
+
+def _needs_analysis(traffic: _JudgeTraffic, now: datetime) -> bool:
+    judge, state = traffic.judge, traffic.state
+    backing_off = state.retry_at is not None and now < state.retry_at
+    if not (judge.active and judge.config) or traffic.busy_elsewhere or backing_off:
+        return False
+    window_waits = any(window.closed_at for window in traffic.uncompared)
+    return window_waits or state.coverage_inputs not in (None, coverage_inputs(judge))
 
 
 def _has_ended(judge: Judge, now: datetime) -> bool:
@@ -76,20 +96,23 @@ def _has_ended(judge: Judge, now: datetime) -> bool:
     if not (judge.config and judge.traffic and judge.traffic.expected):
         return False
     config = judge.config.traffic
-    patience = max(config.retention, config.window + _SHORTEST_ALERT_SECONDS)
-    return (now - judge.traffic.last_record_at).total_seconds() >= patience
+    longest_silence = max(config.retention, config.window + _SHORTEST_ALERT_SECONDS)
+    return (now - judge.traffic.last_record_at).total_seconds() >= longest_silence
 
 
-def _tend(ctx: Context, name: str) -> None:
+def _do_upkeep(ctx: Context, name: str) -> None:
+    """Close the open window if it is due, update the pass rate, and remove expired text."""
     with ctx.db.write() as session:
-        judge, now = lock_judge(session, name), ctx.db.now()
-        assert judge.config
+        judge = lock_judge(session, name)
+        if judge.config is None:
+            return
         config = judge.config.traffic
+        now = ctx.db.now()
         if window := open_window(session, name):
             close_if_due(session, judge, window, config, now)
         if _has_ended(judge, now):
-            report(judge, expected=False)
+            update_status(judge, expected=False)
         update_pass_rate(session, judge)
-        expired = has_expired_text(work_of(session, judge), config, now)
+        expired = has_expired_text(state_of(session, judge), config, now)
     if expired:
         expire_text(ctx.db, name, config.retention)

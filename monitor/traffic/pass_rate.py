@@ -4,11 +4,11 @@ from sqlmodel import Session
 
 from monitor.core.figure import Figure
 from monitor.core.text import digest
-from monitor.runs.lifecycle import last_complete
 from monitor.store.judges import load_version
+from monitor.store.runs import last_complete
 from monitor.store.tables import Judge
 from monitor.traffic.stats.pass_rate import corrected_pass_rate
-from monitor.traffic.windows import report, windows_of, work_of
+from monitor.traffic.windows import state_of, update_status, windows_of
 
 
 def pass_rate_inputs(judge: Judge) -> str:
@@ -17,20 +17,24 @@ def pass_rate_inputs(judge: Judge) -> str:
 
 
 def update_pass_rate(session: Session, judge: Judge) -> None:
-    work_of(session, judge).pass_rate_of = pass_rate_inputs(judge)
+    state_of(session, judge).pass_rate_inputs = pass_rate_inputs(judge)
     if judge.traffic:
-        report(judge, corrected_pass_rate=_rate(session, judge))
+        update_status(judge, corrected_pass_rate=_rate(session, judge))
 
 
 def _is_covered(judge: Judge) -> bool:
-    uncovered = judge.traffic.uncovered if judge.traffic else None
-    return not (judge.config and uncovered and uncovered > judge.config.traffic.max_uncovered)
+    """Whether the gold set covers the traffic, as far as is known."""
+    if judge.config is None or judge.traffic is None or judge.traffic.uncovered is None:
+        return True
+    return judge.traffic.uncovered <= judge.config.traffic.max_uncovered
 
 
 def _rate(session: Session, judge: Judge) -> Figure | None:
     run = last_complete(session, judge)
-    counts = run.summary.sampled_passes if run and run.summary else None
+    if run is None or run.version != judge.version or not _is_covered(judge):
+        return None
+    counts = run.summary.sampled_passes if run.summary else None
     compared = [window for window in windows_of(session, judge.name) if window.compared]
-    if not (run and counts and compared and run.version == judge.version and _is_covered(judge)):
+    if not (counts and compared):
         return None
     return corrected_pass_rate(load_version(session, run.version), compared[-1].verdicts, counts)

@@ -18,7 +18,7 @@ MAX_RECORD_BYTES = 256 << 10
 VERDICT = "verdict"
 
 
-class Arrival(NamedTuple):
+class AcceptedRecord(NamedTuple):
     fields: Fields
     verdict: str | None
     """A class, `invalid`, or None if production gave no verdict."""
@@ -27,8 +27,10 @@ class Arrival(NamedTuple):
 
 
 @dataclass
-class Batch:
-    accepted: list[Arrival] = field(default_factory=list)
+class RecordsRead:
+    """What became of the records of one request."""
+
+    accepted: list[AcceptedRecord] = field(default_factory=list)
     rejected: list[tuple[int, str]] = field(default_factory=list)
     """Positions, from 0, with reasons."""
     warnings: list[tuple[int, str]] = field(default_factory=list)
@@ -36,23 +38,25 @@ class Batch:
 
 
 def compared_fields(version: Version, configured: Sequence[str]) -> tuple[str, ...]:
+    """The fields that traffic is compared on: those configured, or else the rubric's."""
     return tuple(dict.fromkeys(configured or version.columns))
 
 
 class RecordReader:
-    """A record needs the compared fields. With the rubric's others, it can also be labelled."""
+    """Reads records. One needs the compared fields, and the rubric's others to be labelled."""
 
     def __init__(self, version: Version, configured: Sequence[str], values: Values) -> None:
         self._required = compared_fields(version, configured)
         self._kept = tuple(dict.fromkeys((*self._required, *version.columns)))
-        self._judges_words = {
+        self._classes_by_word = {
             label_word(word): name for name, words in version.verdicts.items() for word in words
         }
         self._read_label = label_reader(version, values)
 
-    def read(self, records: Iterable[object]) -> Batch:
-        """An InputError among the records stands for one that could not be parsed."""
-        batch, verdict_of = Batch(), cache(self._verdict)
+    def read(self, records: Iterable[object]) -> RecordsRead:
+        """Accept or reject each record. An InputError stands for one that could not be parsed."""
+        read = RecordsRead()
+        verdict_of = cache(self._verdict)
         for position, record in enumerate(records):
             try:
                 if isinstance(record, InputError):
@@ -62,14 +66,14 @@ class RecordReader:
                 fields, size = self._fields(record)
                 word = None if VERDICT in self._kept else field_text(record, VERDICT)
             except InputError as error:
-                batch.rejected.append((position, str(error)))
+                read.rejected.append((position, str(error)))
                 continue
             verdict = verdict_of(word) if word else None
             if word and verdict == INVALID and label_word(word) != INVALID:
                 reason = f'unknown verdict "{shorten(word, 40)}", counted as {INVALID}.'
-                batch.warnings.append((position, f"{reason} Send one of the judge's words."))
-            batch.accepted.append(Arrival(fields, verdict, size))
-        return batch
+                read.warnings.append((position, f"{reason} Send one of the judge's words."))
+            read.accepted.append(AcceptedRecord(fields, verdict, size))
+        return read
 
     def _fields(self, record: Record) -> tuple[Fields, int]:
         fields = {c: text for c in self._kept if (text := field_text(record, c)) is not None}
@@ -84,7 +88,7 @@ class RecordReader:
 
     def _verdict(self, word: str) -> str:
         with suppress(InputError):
-            name = self._judges_words.get(label_word(word)) or self._read_label(word)
+            name = self._classes_by_word.get(label_word(word)) or self._read_label(word)
             if name != SKIP:
                 return name
         return INVALID

@@ -6,37 +6,40 @@ from sqlalchemy import func
 from sqlmodel import Session, col, delete, select
 
 from monitor.config.judge import TrafficConfig
-from monitor.labels.queries import count_queue
+from monitor.labels.queue import expire_items
+from monitor.labels.tables import QueuedItem
+from monitor.runs.lifecycle import reword_evidence
 from monitor.store.database import Database
 from monitor.store.judges import lock_judge
-from monitor.store.tables import Judge, Run
-from monitor.traffic.tables import QueuedItem, Quotation, TrafficSample, TrafficWork
-from monitor.traffic.windows import drop_windows, report, windows_of, work_of
+from monitor.store.tables import Judge
+from monitor.traffic.tables import Quotation, TrafficSample, TrafficState
+from monitor.traffic.windows import drop_windows, state_of, update_status, windows_of
 
 _TIME_TO_COMPARE = timedelta(minutes=1)
 """A window that has just closed keeps its text this long, or a short retention would starve it."""
 
 
-def has_expired_text(work: TrafficWork, config: TrafficConfig, now: datetime) -> bool:
-    oldest = work.oldest_text_at
+def has_expired_text(state: TrafficState, config: TrafficConfig, now: datetime) -> bool:
+    oldest = state.oldest_text_at
     return oldest is not None and (now - oldest).total_seconds() >= config.retention
 
 
 def expire_text(db: Database, judge_name: str, retention: float) -> None:
+    """Remove all of the judge's traffic text that is older than `retention` seconds."""
     with db.write() as session:
-        judge, now = lock_judge(session, judge_name), db.now()
+        judge = lock_judge(session, judge_name)
+        now = db.now()
         limit = now - timedelta(seconds=retention)
         _expire_samples(session, judge, limit, now)
         _expire_quotations(session, judge, limit)
-        expired = col(QueuedItem.received_at) <= limit
-        session.exec(delete(QueuedItem).where(col(QueuedItem.judge) == judge.name, expired))
-        count_queue(session, judge)
+        expire_items(session, judge, limit)
         note_oldest_text(session, judge)
     if db.is_sqlite:
         _empty_the_log(db)
 
 
 def note_oldest_text(session: Session, judge: Judge) -> None:
+    """Store when the oldest text that is still kept arrived, so that the loop need not look."""
     windows = [window.id for window in windows_of(session, judge.name)]
     oldest = [
         session.exec(select(func.min(received_at)).where(own)).one()
@@ -46,21 +49,21 @@ def note_oldest_text(session: Session, judge: Judge) -> None:
             (Quotation.received_at, col(Quotation.judge) == judge.name),
         )
     ]
-    work_of(session, judge).oldest_text_at = min(filter(None, oldest), default=None)
+    state_of(session, judge).oldest_text_at = min(filter(None, oldest), default=None)
 
 
 def _expire_samples(session: Session, judge: Judge, limit: datetime, now: datetime) -> None:
     for window in windows_of(session, judge.name):
-        if window.closed_at and not window.compared and now - window.closed_at < _TIME_TO_COMPARE:
+        just_closed = window.closed_at and now - window.closed_at < _TIME_TO_COMPARE
+        if just_closed and not window.compared:
             continue
         own = col(TrafficSample.window_id) == window.id
         held = session.exec(select(func.count()).where(own)).one()
-        gone = session.exec(
-            delete(TrafficSample).where(own, col(TrafficSample.received_at) <= limit)
-        ).rowcount
-        if gone and window.closed_at is None:
+        expired = col(TrafficSample.received_at) <= limit
+        gone = session.exec(delete(TrafficSample).where(own, expired)).rowcount
+        if gone and window.closed_at is None:  # Its count must go on matching its sample.
             window.records = window.records * (held - gone) // held
-            report(judge, window_records=window.records)
+            update_status(judge, window_records=window.records)
             if not window.records:
                 drop_windows(session, [window.id])
 
@@ -68,23 +71,14 @@ def _expire_samples(session: Session, judge: Judge, limit: datetime, now: dateti
 def _expire_quotations(session: Session, judge: Judge, limit: datetime) -> None:
     expired = select(Quotation).where(Quotation.judge == judge.name, Quotation.received_at <= limit)
     for quotation in session.exec(expired).all():
-        # A run that gives way hands its triggers on to a later one.
-        for run in session.exec(
-            select(Run).where(Run.judge == judge.name, Run.id >= quotation.run_id)
-        ):
-            run.triggers = [
-                trigger.model_copy(update={"evidence": quotation.plain})
-                if trigger.evidence == quotation.quoting
-                else trigger
-                for trigger in run.triggers
-            ]
+        reword_evidence(session, judge, quotation.run_id, quotation.quoting, quotation.plain)
         if judge.traffic and judge.traffic.shift == quotation.quoting:
-            report(judge, shift=quotation.plain)
+            update_status(judge, shift=quotation.plain)
         session.delete(quotation)
 
 
 def _empty_the_log(db: Database) -> None:
-    """SQLite's write-ahead log holds deleted pages until they are written over."""
+    """Empty SQLite's write-ahead log, which holds deleted pages until they are written over."""
     connection = db.engine.raw_connection()
     connection.detach()
     try:

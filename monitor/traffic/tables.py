@@ -1,4 +1,4 @@
-"""The tables of traffic windows, the label queue and labels."""
+"""The tables of traffic: its windows, their samples, and what was found in them."""
 
 from datetime import datetime
 
@@ -6,15 +6,17 @@ import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
 from monitor.core.cases import Fields
-from monitor.store.columns import document, text
-from monitor.store.tables import Judge
+from monitor.store.columns import document
 
-_JUDGE = f"{Judge.__tablename__}.name"
+_JUDGE = "judge.name"
 _OPEN = sa.text("closed_at IS NULL")
 
 
 class TrafficWindow(SQLModel, table=True):
-    """Open, then closed and waiting, then compared. Only the last and the references are kept."""
+    """The traffic of a stretch of time. It is open, then closed and waiting, then compared.
+
+    Only the last compared one and the references are kept.
+    """
 
     __table_args__ = (
         sa.Index(
@@ -38,6 +40,8 @@ class TrafficWindow(SQLModel, table=True):
 
 
 class TrafficSample(SQLModel, table=True):
+    """A record that is in its window's random sample."""
+
     window_id: int = Field(primary_key=True, foreign_key="trafficwindow.id", ondelete="CASCADE")
     draw: float = Field(primary_key=True)
     """Uniform between 0 and 1, drawn when the record arrived."""
@@ -54,21 +58,17 @@ class TrafficProfile(SQLModel, table=True):
     packed: bytes
 
 
-class TrafficWork(SQLModel, table=True):
-    """Who is working on a judge's traffic, and what its figures were last computed from."""
+class TrafficState(SQLModel, table=True):
+    """What a judge's traffic figures were last computed from, and when to try again."""
 
     judge: str = Field(primary_key=True, foreign_key=_JUDGE)
-    worker: str | None = None
-    claim: str | None = None
-    """Changes hands with the work. A write that does not present it is refused."""
     failures: int = 0
+    """Analyses that have failed in a row."""
     retry_at: datetime | None = None
-    coverage_of: str | None = None
+    coverage_inputs: str | None = None
     """A hash of what `uncovered` depends on."""
-    pass_rate_of: str | None = None
+    pass_rate_inputs: str | None = None
     """The same for the corrected pass rate."""
-    labels: int = 0
-    """Rises whenever labels are given."""
     gap_window: int | None = None
     """The reference that showed the uncovered traffic, and so must be kept."""
     oldest_text_at: datetime | None = None
@@ -94,28 +94,3 @@ class Quotation(SQLModel, table=True):
     received_at: datetime
     quoting: str = document(str)
     plain: str = document(str)
-
-
-class QueuedItem(SQLModel, table=True):
-    judge: str = Field(primary_key=True, foreign_key=_JUDGE)
-    id: str = Field(primary_key=True)
-    rank: int | None
-    """None once it has left the queue. Someone may still be reading it, so it can take a label."""
-    queued_at: datetime
-    received_at: datetime
-    fields: Fields = document(Fields)
-
-
-class Label(SQLModel, table=True):
-    """Append-only. The newest row of an item is in force."""
-
-    __table_args__ = (sa.Index("ix_label_judge_item", "judge", "item"),)
-
-    id: int = Field(default=None, primary_key=True)
-    judge: str = Field(foreign_key=_JUDGE)
-    item: str
-    """Its text is the stored case with this id, unless it was only ever skipped."""
-    label: str | None
-    """A class, `skip`, or None for a withdrawal."""
-    by: str = text()
-    at: datetime

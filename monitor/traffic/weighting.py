@@ -1,23 +1,20 @@
 """A run's figures with its cases weighted toward today's traffic."""
 
-from collections.abc import Sequence
-
-from monitor.core.cases import Case, Verdicts
+from monitor.core.comparison import Measured
 from monitor.core.summarise import figures
 from monitor.core.traffic_status import Weighted
-from monitor.core.version import Version
 from monitor.store.database import Database
 from monitor.store.tables import Run
 from monitor.traffic.tables import GoldWeights
 
 
-def weighted_figures(
-    db: Database, run: Run, version: Version, cases: Sequence[Case], verdicts: Verdicts
-) -> Weighted | None:
-    """None until a window has closed, and while the weights are those of another gold set.
+def weighted_figures(db: Database, run: Run, measured: Measured) -> Weighted | None:
+    """The run's figures, with each case counting for the share of traffic that it stands for.
 
-    A `traffic_shift` run makes do with the cases that have a weight.
+    None until a window has closed, and while the weights are those of another gold set, though a
+    `traffic_shift` run makes do with the cases that have a weight.
     """
+    version, cases, verdicts = measured
     with db.read() as session:
         stored = session.get(GoldWeights, run.judge)
     if stored is None or (stored.gold != run.gold and "traffic_shift" not in run.kinds):

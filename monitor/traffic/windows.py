@@ -15,8 +15,8 @@ from sqlmodel import Session, col, delete, insert, select
 from monitor.config.judge import TrafficConfig
 from monitor.core.traffic_status import TrafficStatus
 from monitor.store.tables import Judge
-from monitor.traffic.records import Arrival
-from monitor.traffic.tables import TrafficProfile, TrafficSample, TrafficWindow, TrafficWork
+from monitor.traffic.records import AcceptedRecord
+from monitor.traffic.tables import TrafficProfile, TrafficSample, TrafficState, TrafficWindow
 
 SAMPLE_ROWS = 2000
 SAMPLE_BYTES = 16 << 20
@@ -29,58 +29,77 @@ def add_records(
     session: Session,
     judge: Judge,
     config: TrafficConfig,
-    arrivals: Sequence[Arrival],
+    records: Sequence[AcceptedRecord],
     draws: Sequence[float],
     now: datetime,
 ) -> None:
+    """Count the records into the open window, and offer each to its sample with its draw."""
     window = open_window(session, judge.name)
     if window is None or close_if_due(session, judge, window, config, now):
         window = TrafficWindow(judge=judge.name, opened_at=now)
         session.add(window)
         session.flush()
-    window.records += len(arrivals)
-    verdicts = Counter(arrival.verdict for arrival in arrivals if arrival.verdict)
+    window.records += len(records)
+    verdicts = Counter(record.verdict for record in records if record.verdict)
     window.verdicts = dict(verdicts + Counter(window.verdicts))
-    drawn = {draw: a for draw, a in zip(draws, arrivals, strict=True) if draw < window.cutoff}
-    if drawn:
-        _admit(session, window, drawn, now)
-    work = work_of(session, judge)
-    work.oldest_text_at = work.oldest_text_at or now
+    offered = {
+        draw: each for draw, each in zip(draws, records, strict=True) if draw < window.cutoff
+    }
+    if offered:
+        _lower_cutoff(session, window, offered)
+        _resample(session, window, offered, now)
+    state = state_of(session, judge)
+    state.oldest_text_at = state.oldest_text_at or now
     judge.traffic = judge.traffic or TrafficStatus(last_record_at=now)
-    report(judge, last_record_at=now, expected=True, window_records=window.records)
+    update_status(judge, last_record_at=now, expected=True, window_records=window.records)
 
 
-def _admit(
-    session: Session, window: TrafficWindow, drawn: dict[float, Arrival], now: datetime
+def _lower_cutoff(
+    session: Session, window: TrafficWindow, offered: dict[float, AcceptedRecord]
 ) -> None:
+    """Lower the window's cutoff until the held and offered records under it fit the limits."""
     own = col(TrafficSample.window_id) == window.id
     totals = select(func.count(), func.coalesce(func.sum(TrafficSample.size), 0)).where(own)
     rows, used = session.exec(totals).one()
-    offered = sorted(((draw, arrival.size) for draw, arrival in drawn.items()), reverse=True)
-    rows, used = rows + len(offered), used + sum(size for _, size in offered)
-    highest = select(TrafficSample.draw, TrafficSample.size).where(own)
-    with session.connection().execute(highest.order_by(col(TrafficSample.draw).desc())) as held:
-        for draw, size in heapq.merge(map(tuple, held), offered, reverse=True):
+    rows += len(offered)
+    used += sum(record.size for record in offered.values())
+
+    new = sorted(((draw, record.size) for draw, record in offered.items()), reverse=True)
+    held = select(TrafficSample.draw, TrafficSample.size).where(own)
+    with session.connection().execute(held.order_by(col(TrafficSample.draw).desc())) as old:
+        for draw, size in heapq.merge(map(tuple, old), new, reverse=True):
             if rows <= SAMPLE_ROWS and used <= SAMPLE_BYTES:
                 break
-            window.cutoff, rows, used = draw, rows - 1, used - int(size)
+            window.cutoff = draw
+            rows -= 1
+            used -= int(size)
+
+
+def _resample(
+    session: Session, window: TrafficWindow, offered: dict[float, AcceptedRecord], now: datetime
+) -> None:
+    """Make the sample exactly the records under the cutoff."""
+    own = col(TrafficSample.window_id) == window.id
     session.exec(delete(TrafficSample).where(own, col(TrafficSample.draw) >= window.cutoff))
     admitted = [
-        {"window_id": window.id, "draw": draw, "received_at": now} | arrival._asdict()
-        for draw, arrival in drawn.items()
+        {"window_id": window.id, "draw": draw, "received_at": now} | record._asdict()
+        for draw, record in offered.items()
         if draw < window.cutoff
     ]
     if admitted:
         session.connection().execute(insert(TrafficSample), admitted)
 
 
-def work_of(session: Session, judge: Judge) -> TrafficWork:
-    if (work := session.get(TrafficWork, judge.name)) is None:
-        session.add(work := TrafficWork(judge=judge.name))
-    return work
+def state_of(session: Session, judge: Judge) -> TrafficState:
+    """The judge's traffic state, which is added if it has none yet."""
+    state = session.get(TrafficState, judge.name)
+    if state is None:
+        state = TrafficState(judge=judge.name)
+        session.add(state)
+    return state
 
 
-def report(judge: Judge, **changes: object) -> None:
+def update_status(judge: Judge, **changes: object) -> None:
     """Change some of the judge's traffic status."""
     assert judge.traffic
     judge.traffic = judge.traffic.model_copy(update=changes)
@@ -93,6 +112,7 @@ def open_window(session: Session, judge_name: str) -> TrafficWindow | None:
 
 
 def is_due(window: TrafficWindow, config: TrafficConfig, now: datetime) -> bool:
+    """Whether an open window is old and full enough to close."""
     age = (now - window.opened_at).total_seconds()
     return (
         window.closed_at is None and age >= config.window and window.records >= config.min_records
@@ -102,6 +122,7 @@ def is_due(window: TrafficWindow, config: TrafficConfig, now: datetime) -> bool:
 def close_if_due(
     session: Session, judge: Judge, window: TrafficWindow, config: TrafficConfig, now: datetime
 ) -> bool:
+    """Close the window if it is due and not too many are waiting. Returns whether it did."""
     if not is_due(window, config, now):
         return False
     waiting = select(func.count()).where(
@@ -113,18 +134,18 @@ def close_if_due(
         return False
     window.closed_at = now
     session.flush()
-    report(judge, window_records=0)
+    update_status(judge, window_records=0)
     return True
 
 
 def windows_of(session: Session, judge_name: str) -> list[TrafficWindow]:
-    """Oldest first."""
+    """The judge's windows, oldest first."""
     query = select(TrafficWindow).where(TrafficWindow.judge == judge_name)
     return list(session.exec(query.order_by(col(TrafficWindow.id))))
 
 
 def load_sample(session: Session, window_id: int) -> list[TrafficSample]:
-    """In random order."""
+    """The window's sample, in random order."""
     query = select(TrafficSample).where(TrafficSample.window_id == window_id)
     return list(session.exec(query.order_by(col(TrafficSample.draw))))
 
@@ -135,9 +156,9 @@ def load_profiles(session: Session, window_ids: Sequence[int]) -> dict[int, byte
     return dict(rows.all())
 
 
-def save_comparison(
+def mark_compared(
     session: Session,
-    work: TrafficWork,
+    state: TrafficState,
     window_id: int,
     profile: bytes,
     *,
@@ -146,14 +167,16 @@ def save_comparison(
 ) -> None:
     """Make this the last compared window, and drop what that makes useless.
 
-    The first reference is kept beside the newest few, since the gold set was made for its traffic.
+    With `restart`, the earlier references go too. Otherwise the first is kept beside the newest
+    few, since the gold set was made for its traffic.
     """
     window = session.get_one(TrafficWindow, window_id)
-    window.compared, window.reference = True, reference
+    window.compared = True
+    window.reference = reference
     session.add(TrafficProfile(window_id=window_id, packed=profile))
     compared = [each for each in windows_of(session, window.judge) if each.compared]
     references = [] if restart else [each.id for each in compared if each.reference]
-    kept = {work.gap_window, *references[:1], *references[1 - KEPT_REFERENCES :]}
+    kept = {state.gap_window, *references[:1], *references[1 - KEPT_REFERENCES :]}
     earlier = [each.id for each in compared if each.id != window_id]
     session.exec(delete(TrafficSample).where(col(TrafficSample.window_id).in_(earlier)))
     drop_windows(session, [each for each in earlier if each not in kept])

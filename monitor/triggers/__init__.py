@@ -1,1 +1,1 @@
-"""One module per reason to run. A trigger only ever queues a run."""
+"""One module for each outside reason to run. A trigger only ever queues a run."""

@@ -1,12 +1,14 @@
-"""Runs that a person asks for."""
+"""Runs that a person asks for, or whose retry a person's action brings forward."""
 
-from sqlmodel import col, select
+from sqlmodel import select
 
-from monitor.core.triggers import Trigger, joined
+from monitor.core.triggers import Trigger
 from monitor.replica.context import Context
-from monitor.runs.lifecycle import enqueue, open_run
+from monitor.runs import lifecycle
+from monitor.runs.rules import Reuse, rule_of
 from monitor.store.judges import lock_judge
-from monitor.store.tables import Run, State
+from monitor.store.runs import pending_run
+from monitor.store.tables import PENDING, Judge, Run, State
 
 
 def request_run(ctx: Context, name: str, evidence: str, *, join_running: bool = False) -> Run:
@@ -14,28 +16,28 @@ def request_run(ctx: Context, name: str, evidence: str, *, join_running: bool = 
     trigger = Trigger(kind="manual", evidence=evidence, by_person=True)
     with ctx.db.write() as session:
         judge = lock_judge(session, name)
-        running = open_run(session, name, State.RUNNING) if join_running else None
-        if (
-            running
-            and running.version == judge.version
-            and running.kinds != {"gold_change"}
-            and not running.batch
-        ):
-            running.triggers = joined(running.triggers, [trigger])
+        running = pending_run(session, name, State.RUNNING)
+        if join_running and running and _will_do(judge, running):
+            lifecycle.add_trigger(running, trigger)
             return running
-        run = enqueue(session, judge, trigger, ctx.db.now())
+        run = lifecycle.enqueue(session, judge, trigger, ctx.db.now())
     ctx.wake_worker()
     return run
 
 
 def retry_failed_runs(ctx: Context, provider: str | None = None) -> None:
     """End the back-off of failed runs, since a restart or an edit may have mended their cause."""
-    waiting = select(Run.judge).where(Run.state == State.FAILED, col(Run.due_at).is_not(None))
     with ctx.db.read() as session:
-        names = session.exec(waiting).all()
+        names = session.exec(select(Run.judge).where(Run.state == State.FAILED, PENDING)).all()
     for name in names:
         with ctx.db.write() as session:
             judge = lock_judge(session, name)
-            failed = open_run(session, name, State.FAILED)
+            failed = pending_run(session, name, State.FAILED)
             if failed and provider in (None, judge.provider):
-                failed.due_at = ctx.db.now()
+                lifecycle.make_due(failed, ctx.db.now())
+
+
+def _will_do(judge: Judge, running: Run) -> bool:
+    """Whether the run is asking every case of the version in force, without waiting for a batch."""
+    asks_every_case = rule_of(running).reuse < Reuse.LAST_RUN
+    return running.version == judge.version and asks_every_case and not running.batch

@@ -4,89 +4,123 @@ import asyncio
 from collections import defaultdict
 from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 
 from sqlmodel import Session
 
-from monitor.canary.queries import load_watch, save_watch
+from monitor.canary.queries import load_canary, save_canary
 from monitor.core.errors import InputError
 from monitor.core.reply import ModelInfo
 from monitor.core.triggers import Trigger
 from monitor.providers.errors import ProviderError
 from monitor.replica.context import Context
-from monitor.replica.tasks import begin
 from monitor.runs.lifecycle import enqueue
 from monitor.store.judges import load_version, lock_judge
-from monitor.store.tables import Judge
+from monitor.store.leases import is_held, release
+from monitor.store.tables import Judge, Lease
 from monitor.telemetry.logs import log
 
 POLLS_PER_CHECK = 5
 
 
+class _Model(NamedTuple):
+    provider: str
+    id: str
+
+    @property
+    def lease_name(self) -> str:
+        return f"model {self.provider}/{self.id}"
+
+
 async def check_models(ctx: Context) -> None:
-    """Start one request for each provider and model that is due, and return without waiting."""
-    users: dict[tuple[str, str], list[Judge]] = defaultdict(list)
-    for standing in await asyncio.to_thread(ctx.standings.all):
-        judge, version = standing.judge, standing.version
-        if judge.provider and version and ctx.providers.serves(judge.provider, version):
-            users[judge.provider, version.model].append(judge)
-    now = ctx.db.now()
-    for (provider, model), judges in users.items():
-        if model and (due := _due(ctx, judges, now)):
-            check = partial(_check, ctx, provider, model, due, [judge.name for judge in judges])
-            begin(ctx, f"check of {provider}/{model}", check)
+    """Start one look-up for each provider and model that is due, and return without waiting."""
+    for model, judges in (await asyncio.to_thread(_judges_by_model, ctx)).items():
+        if _due_judges(ctx, judges):
+            ctx.tasks.start(model.lease_name, partial(_look_up, ctx, model))
 
 
-def _due(ctx: Context, judges: list[Judge], now: datetime) -> list[str]:
-    """The new users of a model; or else the first, which keeps the time for them all."""
-    if new := [judge.name for judge in judges if judge.model_checked_at is None]:
+def _judges_by_model(ctx: Context) -> dict[_Model, list[Judge]]:
+    judges: dict[_Model, list[Judge]] = defaultdict(list)
+    for standing in ctx.standings.all():
+        provider = ctx.provider_name(standing)
+        if provider and standing.version and standing.version.model:
+            judges[_Model(provider, standing.version.model)].append(standing.judge)
+    return judges
+
+
+def _due_judges(ctx: Context, judges: list[Judge]) -> list[Judge]:
+    """Those of one model's judges that make a look-up due.
+
+    They are the ones that never had one; or else the first, which keeps the time for them all.
+    """
+    if new := [judge for judge in judges if judge.model_checked_at is None]:
         return new
-    first = judges[0]
-    assert first.model_checked_at
-    age = abs(now - first.model_checked_at).total_seconds()
-    return [first.name] if age >= POLLS_PER_CHECK * ctx.settings.poll_every else []
+    interval = POLLS_PER_CHECK * ctx.settings.poll_every
+    return [
+        first
+        for first in judges[:1]
+        if first.model_checked_at
+        and abs(ctx.db.now() - first.model_checked_at).total_seconds() >= interval
+    ]
 
 
-async def _check(ctx: Context, provider: str, model: str, due: list[str], names: list[str]) -> None:
-    if not await asyncio.to_thread(_claim, ctx, due):
+async def _look_up(ctx: Context, model: _Model) -> None:
+    lease = await asyncio.to_thread(_take_lease, ctx, model)
+    if lease is None:
         return
-    try:
-        info = await ctx.providers.get(provider).describe(model)
-    except (ProviderError, InputError) as error:
-        log.warning("model check failed", provider=provider, model=model, error=str(error))
-        return
-    if info:
-        await asyncio.to_thread(_record, ctx, provider, model, names, info)
+    # Read again, since another replica may have just finished the same look-up.
+    judges = (await asyncio.to_thread(_judges_by_model, ctx))[model]
+    due = {judge.name for judge in _due_judges(ctx, judges)}
+    info = await _describe(ctx, model) if due else None
+    outdated = {judge.name for judge in judges if info and judge.model != info}
+    await asyncio.to_thread(_record, ctx, lease, model, due | outdated, info)
 
 
-def _claim(ctx: Context, names: list[str]) -> bool:
-    """Marked before asking, so that replicas ask once and a failing API is not asked every poll."""
+def _take_lease(ctx: Context, model: _Model) -> Lease | None:
     with ctx.db.write() as session:
-        judges, now = [lock_judge(session, name) for name in sorted(names)], ctx.db.now()
-        if not _due(ctx, judges, now):
-            return False
-        for judge in judges:
-            judge.model_checked_at = now
-    return True
+        return ctx.leases.take(session, model.lease_name)
 
 
-def _record(ctx: Context, provider: str, model: str, names: list[str], info: ModelInfo) -> None:
-    outdated = [s.name for s in ctx.standings.all() if s.name in names and s.judge.model != info]
-    for name in outdated:
+async def _describe(ctx: Context, model: _Model) -> ModelInfo | None:
+    try:
+        return await ctx.providers.get(model.provider).describe(model.id)
+    except (ProviderError, InputError) as error:
+        log.warning("model check failed", provider=model.provider, model=model.id, error=str(error))
+        return None
+
+
+def _record(
+    ctx: Context, lease: Lease, model: _Model, names: set[str], info: ModelInfo | None
+) -> None:
+    """Note the look-up on these judges, even a failed one, so that it is not tried every poll."""
+    for name in names:
         with ctx.db.write() as session:
             judge = lock_judge(session, name)
-            in_force = judge.version and load_version(session, judge.version).model
-            if (judge.provider, in_force) == (provider, model):
-                _follow(session, judge, model, info, ctx.db.now())
-    if outdated:
-        ctx.wake_worker()
+            if is_held(session, lease) and _uses(session, judge, model):
+                judge.model_checked_at = now = ctx.db.now()
+                if info:
+                    _update_model(session, judge, model, info, now)
+    with ctx.db.write() as session:
+        release(session, lease)
+    ctx.wake_worker()
 
 
-def _follow(session: Session, judge: Judge, model: str, info: ModelInfo, now: datetime) -> None:
-    known, judge.model = judge.model, info
-    watch = load_watch(session, judge.name, judge.version)
-    if watch is None or known is None or known.resolved == info.resolved:
+def _uses(session: Session, judge: Judge, model: _Model) -> bool:
+    in_force = load_version(session, judge.version).model if judge.version else None
+    return (judge.provider, in_force) == model
+
+
+def _update_model(
+    session: Session, judge: Judge, model: _Model, info: ModelInfo, now: datetime
+) -> None:
+    """Store what the provider said, and queue a run if the id now stands for another model."""
+    known = judge.model
+    judge.model = info
+    canary = load_canary(session, judge.name, judge.version)
+    if canary is None or known is None or known.resolved == info.resolved:
         return
-    if watch.names.announced(info.resolved) and not judge.model_doubted_at:
-        evidence = f'"{model}" now stands for "{info.resolved}", no longer "{known.resolved}"'
+    is_news = canary.model_names.announced(info.resolved)
+    save_canary(canary)
+    if is_news and not judge.model_doubted_at:
+        evidence = f'"{model.id}" now stands for "{info.resolved}", no longer "{known.resolved}"'
         enqueue(session, judge, Trigger(kind="model_change", evidence=evidence), now)
-    save_watch(watch)

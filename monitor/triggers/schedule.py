@@ -1,4 +1,4 @@
-"""Cron slots. The last one served is kept in the database, so none is missed or served twice."""
+"""Queue runs at cron slots. The last one served is stored, so none is missed or served twice."""
 
 from datetime import datetime
 
@@ -17,16 +17,17 @@ _JOB_PREFIX = "slots "
 
 
 class CronSlots(BaseTrigger):  # type: ignore[misc]
-    """APScheduler's own cron trigger counts weekdays and repeats hours unlike real cron."""
+    """Fires as real cron does. APScheduler's own counts weekdays and repeats hours otherwise."""
 
     def __init__(self, schedule: str, timezone: str) -> None:
-        self.schedule, self.timezone = schedule, timezone
+        self.schedule = schedule
+        self.timezone = timezone
 
     def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
         return next_slot(self.schedule, self.timezone, now)
 
 
-def keep_jobs(ctx: Context, scheduler: BaseScheduler) -> None:
+def plan_slots(ctx: Context, scheduler: BaseScheduler) -> None:
     """Have the scheduler wake at the slots of every schedule in force, and of no other."""
     wanted = {
         f"{_JOB_PREFIX}{config.schedule} {config.timezone}": config
@@ -58,6 +59,7 @@ def serve_slots(ctx: Context) -> None:
 
 
 def _slot_owed(judge: Judge, now: datetime) -> datetime | None:
+    """The first slot that has passed and has not been served."""
     if judge.config is None:
         return None
     slot = next_slot(judge.config.schedule, judge.config.timezone, judge.last_slot_at)

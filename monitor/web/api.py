@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 
 from monitor.core.cases import GoldNotes
 from monitor.core.version import Version
-from monitor.labels.queries import labels_set_aside
+from monitor.labels.gold import labels_set_aside
 from monitor.replica.context import Context
 from monitor.store.gold import load_fields
 from monitor.store.judges import load_version

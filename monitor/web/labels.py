@@ -7,8 +7,10 @@ from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt
 
 from monitor.core.cases import Fields
 from monitor.core.errors import InputError
+from monitor.labels.gold import labels_set_aside
+from monitor.labels.history import label_history
 from monitor.labels.intake import MAX_LABELS, give_labels
-from monitor.labels.queries import label_history, labels_set_aside, queue_items
+from monitor.labels.queue import queue_items
 from monitor.sources.export import Format, gold_file
 from monitor.store.gold import load_cases
 from monitor.web.deps import Ctx, Limit, Offset

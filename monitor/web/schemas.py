@@ -16,7 +16,8 @@ from monitor.core.triggers import TriggerKind
 from monitor.core.trust import Status
 from monitor.core.version import Kind, Version
 from monitor.judges.standing import Standing
-from monitor.store.tables import Judgment, Run, Spend, State
+from monitor.store.judgments import JudgmentView
+from monitor.store.tables import Run, Spend, State
 
 T = TypeVar("T")
 
@@ -168,6 +169,6 @@ class JudgmentJson(Schema):
     latency: float | None
 
     @classmethod
-    def of(cls, judgment: Judgment, fields: Fields) -> Self:
+    def of(cls, judgment: JudgmentView, fields: Fields) -> Self:
         outcome = Outcome(judgment.outcome).name.lower()
-        return cls.model_validate(vars(judgment) | {"fields": fields, "outcome": outcome})
+        return cls.model_validate(judgment._asdict() | {"fields": fields, "outcome": outcome})

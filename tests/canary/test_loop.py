@@ -3,7 +3,7 @@ from itertools import count, cycle
 
 import pytest
 
-from monitor.canary.loop import tick
+from monitor.canary.loop import CanaryLoop
 from monitor.providers import retry
 from monitor.store.spend import spend_of
 from tests.support.project import RUBRIC, sound_judge, sums
@@ -168,9 +168,9 @@ def test_a_slow_provider_holds_up_only_its_own_judge(bench):
     bench.provider.answer = lambda c: Fault(hang=True) if c.body["model"] == "slow" else "PASS"
 
     async def tick_and_leave():
-        await tick(bench.ctx)
-        await bench.ctx.chores["canary of support"]
-        bench.ctx.chores["canary of slow"].cancel()
+        await CanaryLoop(bench.ctx).step()
+        await bench.ctx.tasks.running["canary support"]
+        bench.ctx.tasks.running["canary slow"].cancel()
 
     bench.runner.run(asyncio.wait_for(tick_and_leave(), 120))
     assert bench.judge.canary.calls == SETUP

@@ -2,10 +2,8 @@ import json
 import shutil
 
 import pytest
-from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
-from monitor.cli.main import main
 from tests.support.project import RUBRIC, sound_judge, sum_in, sums
 from tests.support.provider import Answer, Fault
 
@@ -19,14 +17,11 @@ def swayed(call):
 
 
 @pytest.fixture
-def compare(project, provider, monkeypatch):
+def compare(project, provider):
     provider.answer = swayed
     project.add_judge()
     project.write("kind.md", KIND)
-    monkeypatch.chdir(project.folder)
-    # Logging is set up for the whole process, which here is pytest's.
-    monkeypatch.setattr("monitor.cli.compare.configure_logs", lambda level: None)
-    return lambda *options: CliRunner().invoke(main, ["compare", "support", *map(str, options)])
+    return lambda *options: project.run("compare", "support", *options)
 
 
 @pytest.fixture
@@ -38,7 +33,7 @@ def base(compare, project, tmp_path_factory):
 
 def outcome(done):
     result = json.loads(done.stdout)
-    return done.exit_code, result["outcome"], result["status"], result["calls"]
+    return done.returncode, result["outcome"], result["status"], result["calls"]
 
 
 def test_a_lenient_rubric_is_worse_and_nothing_is_stored(compare, project, provider):
@@ -140,13 +135,13 @@ def test_the_report_keeps_users_text_inert(compare, project, provider):
 def test_a_judge_that_cannot_be_measured_is_not_called_worse(compare, provider, answer, cause):
     provider.answer = answer
     done = compare("--rubric", "kind.md")
-    assert (done.exit_code, done.stdout) == (2, "")
+    assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
     assert "Traceback" not in done.stderr
 
 
 def test_a_broken_candidate_costs_no_call(compare, project, provider):
     done = compare("--rubric", project.write("typo.md", "{{questoin}}"))
-    assert done.exit_code == 2
+    assert done.returncode == 2
     assert "questoin" in done.stderr
     assert provider.calls == []

@@ -7,12 +7,13 @@ import pytest
 from sqlmodel import select
 
 from monitor.config.load import load_config
+from monitor.daemon.hooks import HOOKS
 from monitor.providers import batches
 from monitor.providers.pool import Providers
-from monitor.reload.sync import Sources
+from monitor.reload.sync import SourceSync
 from monitor.replica.context import Context
-from monitor.runs.claim import claim
-from monitor.runs.execute import execute
+from monitor.runs.claim import claim_next
+from monitor.runs.execute import Executor
 from monitor.store.database import Database
 from monitor.store.tables import Run
 from tests.support.batches import queue
@@ -35,14 +36,15 @@ class Replica:
         return Context(self.config.settings, self.db, Providers(self.config.providers), "replica")
 
     def read_sources(self):
-        Sources(self.context()).sync(load_config(self.project.path), ["support"])
+        SourceSync(self.context()).sync(load_config(self.project.path), ["support"])
 
     def step(self, times=1):
         """The newest run, after claiming and executing what is due 31 s from now."""
 
         async def work():
-            if run := claim(ctx := self.context(), "support", lambda run: False):
-                await execute(ctx, ctx.providers.get("anthropic"), run, asyncio.Event())
+            ctx = self.context()
+            if claim := claim_next(ctx, "support", set()):
+                await Executor(ctx, HOOKS).execute(ctx.providers.get("anthropic"), claim)
                 await ctx.providers.aclose()
 
         for _ in range(times):

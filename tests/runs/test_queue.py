@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy.exc import IntegrityError
 
 from monitor.core.reply import Reply
-from monitor.runs.job import Job
-from monitor.runs.lifecycle import ClaimLostError
+from monitor.runs.attempt import Attempt
+from monitor.store.leases import LeaseLostError
 from monitor.store.spend import spend_of
 from monitor.store.tables import Run
 from monitor.triggers.manual import request_run
@@ -18,9 +18,9 @@ from tests.support.provider import Answer, Fault
 
 def half_done(replica):
     replica.sync()
-    job = Job.load(replica.db, replica.claim())
-    job.save([(question, Reply("PASS")) for question in job.unanswered()[:30]])
-    return job
+    attempt = Attempt(replica.db, replica.claim())
+    attempt.save([(question, Reply("PASS")) for question in attempt.unanswered()[:30]])
+    return attempt
 
 
 def test_triggers_join_the_queued_run_and_one_worker_wins_it(replica):
@@ -43,7 +43,7 @@ def test_the_database_itself_refuses_a_second_queued_run(replica, db):
 def test_a_worker_that_lost_its_claim_cannot_write(replica, provider):
     paused = half_done(replica)
     taken_over = replica.claim()
-    with pytest.raises(ClaimLostError):
+    with pytest.raises(LeaseLostError):
         paused.save([(paused.unanswered()[0], Reply("PASS"))])
     with replica.db.read() as session:
         assert spend_of(session, "support", replica.db.now()).calls == 31
@@ -70,7 +70,7 @@ def test_an_edit_supersedes_the_running_run_only_once_it_has_settled(replica, pr
     replica.sync()
     assert replica.claim(held=True) is None
     clock.advance(seconds=1)
-    assert replica.claim(held=True).kinds == {"first_run", "rubric_change"}
+    assert replica.claim(held=True).run.kinds == {"first_run", "rubric_change"}
     assert [run.state for run in replica.runs()] == ["superseded", "running"]
 
 
@@ -228,7 +228,7 @@ def test_edits_that_never_pause_do_not_hold_a_run_back_for_ever(replica, project
         project.write_gold(sums(size))
         replica.sync()
         clock.advance(milliseconds=100)
-    assert replica.claim().cases == 84
+    assert replica.claim().run.cases == 84
 
 
 def test_a_model_that_the_provider_no_longer_knows_is_unverified(replica, provider):

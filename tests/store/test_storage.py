@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+from importlib import import_module
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -12,18 +13,19 @@ from sqlmodel import SQLModel
 
 from monitor.config.settings import Settings
 from monitor.core.errors import InputError
+from monitor.runs.retention import prune
 from monitor.store.database import Database
 from monitor.store.gold import load_cases
 from monitor.store.judgments import list_judgments
 from monitor.store.migrate import migrate
 from monitor.store.replicas import end_stalled_transactions
-from monitor.store.retention import prune
 from monitor.triggers.manual import request_run
 from tests.support.project import sound_judge
 from tests.support.services import eventually
 
 
 def differences(db):
+    import_module("monitor.daemon.serving")  # And with it, every feature's tables.
     with db.read() as session:
         return compare_metadata(MigrationContext.configure(session.connection()), SQLModel.metadata)
 

@@ -4,12 +4,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlmodel import select
 
-from monitor.canary.loop import tick
+from monitor.canary.loop import CanaryLoop
 from monitor.config.load import load_config
+from monitor.daemon.hooks import HOOKS
 from monitor.reload.reloader import Reloader
 from monitor.replica.context import Context
-from monitor.runs.claim import claim
-from monitor.runs.execute import execute
+from monitor.runs.claim import claim_next
+from monitor.runs.execute import Executor
 from monitor.store import replicas
 from monitor.store.tables import Run
 from monitor.triggers.manual import request_run
@@ -23,6 +24,7 @@ class Bench:
         self.project, self.provider, self.runner = project, provider, runner
         self.now = datetime(2027, 1, 5, tzinfo=UTC)
         self.replicas = []
+        self._canary_loops = {}
 
     def start(self, **judge):
         """Configure the judge, and complete its first run."""
@@ -36,6 +38,7 @@ class Bench:
         ctx = Context.open(load_config(self.project.path))
         ctx.db.now = lambda: self.now
         self.replicas.append(ctx)
+        self._canary_loops[ctx.replica] = CanaryLoop(ctx)
         return ctx
 
     def reload(self):
@@ -45,9 +48,9 @@ class Bench:
     def work(self, name="support"):
         """Take the queued run to its end."""
         self.now += timedelta(seconds=1)
-        run = claim(self.ctx, name, lambda run: False)
+        claim = claim_next(self.ctx, name, set())
         provider = self.ctx.providers.get(self.ctx.standings.one(name).judge.provider)
-        self.runner.run(execute(self.ctx, provider, run, asyncio.Event()))
+        self.runner.run(Executor(self.ctx, HOOKS).execute(provider, claim))
         return self.runs(name)[-1]
 
     def recalibrate(self):
@@ -58,7 +61,7 @@ class Bench:
         """How many calls the replicas made between them."""
         before = len(self.provider.calls)
         for _ in range(times):
-            self._all(tick, timedelta(**later))
+            self._all(lambda ctx: self._canary_loops[ctx.replica].step(), timedelta(**later))
         return len(self.provider.calls) - before
 
     def check_models(self, **later):
@@ -82,7 +85,7 @@ class Bench:
     def _all(self, step, later):
         async def one(ctx):
             await step(ctx)
-            await asyncio.gather(*ctx.chores.values())
+            await asyncio.gather(*ctx.tasks.running.values())
 
         async def together():
             await asyncio.gather(*map(one, self.replicas))

@@ -7,11 +7,13 @@ import pytest
 from sqlmodel import select
 
 from monitor.config.load import load_config
+from monitor.daemon.hooks import HOOKS
 from monitor.providers.pool import Providers
-from monitor.reload.sync import Sources
+from monitor.reload.sync import SourceSync
 from monitor.replica.context import Context
-from monitor.runs.claim import claim
-from monitor.runs.execute import execute
+from monitor.runs.claim import claim_next
+from monitor.runs.execute import Executor
+from monitor.runs.lifecycle import lease_name
 from monitor.store import replicas
 from monitor.store.tables import Run
 
@@ -31,7 +33,7 @@ class Replica:
     def __init__(self, path, db):
         self.path, self.db = path, db
         self.ctx = Context(load_config(path).settings, db, Providers({}))
-        self._sources = Sources(self.ctx)
+        self._sources = SourceSync(self.ctx)
 
     def sync(self):
         replicas.beat(self.db, self.ctx.replica)
@@ -40,12 +42,16 @@ class Replica:
         return self._sources.sync(config)
 
     def claim(self, name="support", held=False):
-        return claim(self.ctx, name, lambda run: held)
+        """With `held`, this replica is still working on whatever it has claimed before."""
+        own = {lease_name(run_id) for run_id in range(1, 100)} if held else set()
+        return claim_next(self.ctx, name, own)
 
-    def execute(self, run):
+    def execute(self, claim):
+        run = claim.run
+
         async def with_a_provider():
             providers = Providers(load_config(self.path).providers)
-            await execute(self.ctx, providers.get("anthropic"), run, asyncio.Event())
+            await Executor(self.ctx, HOOKS).execute(providers.get("anthropic"), claim)
             await providers.aclose()
 
         asyncio.run(with_a_provider())
@@ -55,8 +61,8 @@ class Replica:
         """Read the sources, let edits settle, and take the next run to its end, if there is one."""
         self.sync()
         self.db.now.advance(seconds=1)
-        run = self.claim(name)
-        return run and self.execute(run)
+        claim = self.claim(name)
+        return claim and self.execute(claim)
 
     def runs(self, name="support"):
         with self.db.read() as session:

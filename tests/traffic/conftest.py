@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from monitor.config.load import load_config
-from monitor.labels.queries import queue_items
+from monitor.labels.queue import queue_items
 from monitor.providers.pool import Providers
 from monitor.traffic.intake import take_records
-from monitor.traffic.loop import close_windows
+from monitor.traffic.loop import tend_traffic
 from tests.support.replica import Clock, Replica
 from tests.support.traffic import RUBRIC, USUAL, judge_by_answer, labelled, records
 
@@ -27,10 +27,10 @@ class Watched(Replica):
         async def steps():
             providers = self.ctx.providers = Providers(load_config(self.path).providers)
             for _ in range(10):
-                await asyncio.gather(*map(close_windows, contexts))
-                if not (chores := [task for ctx in contexts for task in ctx.chores.values()]):
+                await asyncio.gather(*map(tend_traffic, contexts))
+                if not (tasks := [task for ctx in contexts for task in ctx.tasks.running.values()]):
                     return await providers.aclose()
-                await asyncio.gather(*chores)
+                await asyncio.gather(*tasks)
             raise AssertionError("the work never ends")
 
         asyncio.run(steps())

@@ -5,8 +5,9 @@ import pytest
 from sqlmodel import SQLModel, select
 
 from monitor.core.errors import InputError
+from monitor.labels.gold import labels_set_aside
+from monitor.labels.history import label_history
 from monitor.labels.intake import give_labels
-from monitor.labels.queries import label_history, labels_set_aside
 from monitor.traffic import windows as store
 from monitor.traffic.tables import TrafficSample
 from tests.support.replica import Replica

@@ -10,8 +10,8 @@ from monitor.core.prompt import Template
 from monitor.core.records import as_text
 from monitor.core.version import Version
 from monitor.store import history
-from monitor.store.judgments import Only
-from monitor.store.tables import Judgment, Run
+from monitor.store.judgments import JudgmentView, Only
+from monitor.store.tables import Run
 
 VIEWS: dict[Only, str] = {
     "all": "All",
@@ -26,7 +26,7 @@ VIEWS: dict[Only, str] = {
 
 
 class Call(NamedTuple):
-    judgment: Judgment
+    judgment: JudgmentView
     prompt: list[tuple[str, str]]
     """Each turn's role and content."""
 
@@ -72,7 +72,7 @@ def listed(
 ) -> list[ShownCase]:
     template, paired = Template(version), version.kind == "pairwise"
 
-    def call(judgment: Judgment, fields: Fields) -> Call:
+    def call(judgment: JudgmentView, fields: Fields) -> Call:
         prompt = template.render(presented(fields, version.answers, judgment.swapped))
         turns = [("system", prompt.system)] if prompt.system else []
         turns += [(turn["role"], as_text(turn.get("content"))) for turn in prompt.messages]

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from fastapi import Response
 from fastapi.responses import StreamingResponse
@@ -15,7 +14,7 @@ from monitor.sources.export import spreadsheet_cell
 from monitor.store.database import Database
 from monitor.store.history import stream_judgments
 from monitor.store.judges import load_version
-from monitor.store.judgments import Only
+from monitor.store.judgments import JudgmentView, Only
 from monitor.web.deps import Ctx
 from monitor.web.labels import get_gold
 from monitor.web.pages.rendering import RunId, page_router
@@ -48,7 +47,7 @@ def _file(db: Database, run_id: int, version: Version, show: Only) -> Iterator[s
         yield _lines(_row(judgment, fields, version) for judgment, fields in batch)
 
 
-def _row(judgment: Any, fields: Fields, version: Version) -> list[object]:
+def _row(judgment: JudgmentView, fields: Fields, version: Version) -> list[object]:
     shown = presented(fields, version.answers, judgment.swapped)
     texts = [*(shown[column] for column in version.columns), judgment.reply or ""]
     return [

@@ -7,7 +7,7 @@ from fastapi import Request, Response
 
 from monitor.core.cases import GoldNotes
 from monitor.core.trust import checks
-from monitor.labels.queries import labels_set_aside
+from monitor.labels.gold import labels_set_aside
 from monitor.store import history
 from monitor.store.spend import spend_of
 from monitor.store.tables import JudgeNotes, Run, State

@@ -7,8 +7,7 @@ from fastapi import Query, Request, Response
 from monitor.core.errors import InputError
 from monitor.core.gold import SKIP, LabelWords
 from monitor.labels.intake import give_labels
-from monitor.labels.queries import queue_items
-from monitor.store.history import once_queued
+from monitor.labels.queue import find_item, queue_items
 from monitor.web.deps import Ctx
 from monitor.web.pages.cases import in_order
 from monitor.web.pages.rendering import page_router, redirect, render
@@ -28,7 +27,7 @@ def next_case(request: Request, ctx: Ctx, name: str, done: Trail, item: str = ""
     standing = ctx.standings.one(name)
     with ctx.db.read() as session:
         items = queue_items(session, name, _LOOK_AHEAD)
-        current = once_queued(session, name, item) or next(iter(items), None)
+        current = find_item(session, name, item) or next(iter(items), None)
     version = standing.version
     return render(
         request,

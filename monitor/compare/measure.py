@@ -1,0 +1,76 @@
+"""Measure each side of a plan with an ordinary run, in a database of the comparison's own.
+
+There each side is a judge with a provider, both named `before` or `after`.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+from sqlmodel import delete
+
+from monitor.compare.plan import Plan, Side
+from monitor.compare.scratch import scratch_folder
+from monitor.config.settings import Settings
+from monitor.core.errors import ExplainedError
+from monitor.core.text import digest
+from monitor.providers.pool import Providers
+from monitor.replica.context import Context
+from monitor.replica.heartbeat import live_replica
+from monitor.replica.loops import Loops
+from monitor.runs.hooks import Hooks
+from monitor.runs.working import wait_for_runs, working
+from monitor.store.database import Database
+from monitor.store.gold import member_of, save_gold, snapshot_hash
+from monitor.store.judges import lock_or_add_judge, save_version
+from monitor.store.tables import Run, Spend, State
+from monitor.triggers.manual import request_run
+
+
+@contextmanager
+def comparison_context(settings: Settings, plan: Plan) -> Iterator[Context]:
+    """Open the plan's own database, with whatever an earlier try at the same plan has saved."""
+    sides = plan.sides
+    key = digest({name: _identity(side) for name, side in sides.items()})
+    with scratch_folder(settings.data_dir, key) as folder:
+        settings = settings.model_copy(update={"data_dir": folder, "database_url": None})
+        with closing(Database.open(settings)) as db:
+            for name, side in sides.items():
+                _store_side(db, name, side)
+            with db.write() as session:
+                session.exec(delete(Spend))  # So that it counts the calls of this try alone.
+            providers = Providers({name: side.variant.provider for name, side in sides.items()})
+            yield Context(settings, db, providers)
+
+
+async def measure_sides(
+    ctx: Context, judge: str, plan: Plan, report: Callable[[list[Run]], object]
+) -> None:
+    """Complete a run for each side that has none. Raises ExplainedError if one fails."""
+    loops = Loops()
+    async with live_replica(ctx, loops):
+        for name in plan.sides:
+            if ctx.standings.one(name).last:
+                continue
+            requested = request_run(ctx, name, "requested by compare", join_running=True)
+            async with working(ctx, loops, Hooks(), only=[name]):
+                [run] = await wait_for_runs(ctx, loops, [requested], report)
+            if run.state != State.COMPLETE:
+                raise ExplainedError(
+                    f"Could not measure {judge}: {run.error}",
+                    "Run the same command again within a day to keep the replies so far.",
+                )
+
+
+def _identity(side: Side) -> list[str]:
+    return [side.variant.version.hash, snapshot_hash(map(member_of, side.cases))]
+
+
+def _store_side(db: Database, name: str, side: Side) -> None:
+    gold = save_gold(db, side.cases)
+    with db.write() as session:
+        save_version(session, side.variant.version)
+        judge = lock_or_add_judge(session, name, db.now())
+        judge.config = side.variant.config
+        judge.provider = name
+        judge.version = side.variant.version.hash
+        judge.gold = judge.file_gold = gold

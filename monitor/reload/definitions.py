@@ -1,0 +1,76 @@
+"""Read a judge's definition from its config, rubric and gold files."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from monitor.config.judge import JudgeConfig
+from monitor.config.load import Config
+from monitor.core.cases import GoldNotes
+from monitor.core.errors import InputError
+from monitor.core.version import Version
+from monitor.reload.publish import Definition
+from monitor.sources.fetch import stamp
+from monitor.sources.gold import read_gold
+from monitor.sources.version import read_version
+from monitor.store.database import Database
+from monitor.store.gold import save_gold
+from monitor.telemetry.logs import log
+
+
+class _ParsedGold(NamedTuple):
+    inputs: Hashable
+    """The state of the files, and all that decides how they are read."""
+    result: tuple[str, GoldNotes] | InputError
+
+
+class DefinitionReader:
+    """Reads definitions, parsing a judge's gold files again only when something has changed."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._gold: dict[str, _ParsedGold] = {}
+
+    def read(self, config: Config, name: str, in_force: Version | None) -> Definition:
+        """Read the judge and store its cases. Raises InputError if it cannot be used."""
+        judge = config.judge(name)
+        version = read_version(judge, config.providers[judge.provider])
+        # A built-in provider stands in for a table that a broken file may hide.
+        may_be_hidden = config.broken_files and judge.provider in config.implicit_providers
+        if may_be_hidden and in_force and in_force.provider_url != version.provider_url:
+            raise InputError(f'Provider "{judge.provider}" is in a file that cannot be read.')
+        return Definition(judge, version, *self._read_gold(name, judge, version))
+
+    def forget(self, name: str) -> None:
+        """Have the judge's gold files parsed again at the next `read`."""
+        self._gold.pop(name, None)
+
+    def _read_gold(self, name: str, judge: JudgeConfig, version: Version) -> tuple[str, GoldNotes]:
+        shape = (version.kind, version.columns, version.classes, version.pass_mark)
+        stamps = tuple(stamp(source) for source in judge.gold.path)
+        inputs = (judge.gold.model_dump_json(), shape, str(version.verdicts), stamps)
+        if name not in self._gold or self._gold[name].inputs != inputs:
+            self.forget(name)
+            self._gold[name] = _ParsedGold(inputs, self._parse_gold(name, judge, version))
+        result = self._gold[name].result
+        if isinstance(result, InputError):
+            raise InputError(*result.problems)
+        return result
+
+    def _parse_gold(
+        self, name: str, judge: JudgeConfig, version: Version
+    ) -> tuple[str, GoldNotes] | InputError:
+        try:
+            (cases, notes), caveats = read_gold(judge.gold, version)
+        except InputError as error:
+            if is_remote(judge):  # A download may go better next time.
+                raise
+            return InputError(*error.problems)  # A copy, whose traceback keeps no rows alive.
+        for caveat in caveats:
+            log.warning("check this guess about a gold file", judge=name, guess=caveat)
+        return save_gold(self._db, cases), notes
+
+
+def is_remote(judge: JudgeConfig | None) -> bool:
+    """Whether reading the judge means a download."""
+    sources = (judge.rubric, judge.system, *judge.gold.path) if judge else ()
+    return any(source and source.url for source in sources)

@@ -19,6 +19,7 @@ _LISTED = 5
 
 
 def run(config_path: Path, as_json: bool) -> int:
+    """Report on every judge. Returns the exit code: 2 if anything has a problem, or else 0."""
     gc.set_threshold(200_000)  # Looking for cycles among the rows takes a tenth of the time.
     judges, problems = _check(config_path)
     if as_json:
@@ -37,11 +38,14 @@ def run(config_path: Path, as_json: bool) -> int:
 
 
 def _check(config_path: Path) -> tuple[list[Preflight], list[str]]:
+    """The report on each judge that can be read, and every problem found."""
     try:
         config = load_config(config_path)
     except InputError as error:
         return [], list(error.problems)
-    judges, problems, now = [], config.problems, datetime.now(UTC)
+    judges = []
+    problems = config.problems
+    now = datetime.now(UTC)
     for name, judge in config.judges.items():
         try:
             judges.append(preflight(name, judge, config.providers[judge.provider], now))
@@ -65,19 +69,20 @@ def _print(judge: Preflight) -> None:
 
 
 def _sections(judge: Preflight) -> Iterator[tuple[str, list[str]]]:
+    """Each heading of a judge's report, with its lines."""
     counts = ", ".join(f"{label}: {count:,}" for label, count in judge.labels.items() if count)
     critical = f"; {judge.critical:,} critical" if judge.critical else ""
     yield "Cases", [f"{judge.cases:,} ({counts}){critical}"]
     yield "Judge sees", [", ".join(judge.columns)]
-    yield "Label words", list(_meanings(judge))
+    yield "Label words", list(_label_words(judge))
     yield "Set aside", _remarks(judge.set_aside_rows)
     yield "Disputed", _remarks(judge.disputed)
     pairs = sorted(judge.human_ceiling, key=lambda pair: -pair.rows)
-    yield "Human ceiling", _first([_agreement(pair) for pair in pairs])
+    yield "Human ceiling", _abridged([_rater_agreement(pair) for pair in pairs])
     yield "A month", list(_month(judge.forecast))
 
 
-def _meanings(judge: Preflight) -> Iterator[str]:
+def _label_words(judge: Preflight) -> Iterator[str]:
     for name in sorted(set(judge.words.values()), key=lambda name: (len(name), name)):
         words = [f'"{word}"' for word, meaning in judge.words.items() if meaning == name]
         yield f"{some_of(words)} -> {name}"
@@ -85,16 +90,17 @@ def _meanings(judge: Preflight) -> Iterator[str]:
 
 def _remarks(remarks: list[Remark]) -> list[str]:
     lines = [f"{remark.where}: {remark.reason}" for remark in remarks]
-    return [f"{len(lines):,}", *_first(lines)] if lines else []
+    return [f"{len(lines):,}", *_abridged(lines)] if lines else []
 
 
-def _first(lines: list[str]) -> list[str]:
+def _abridged(lines: list[str]) -> list[str]:
+    """A short list whole, or the start of a long one and how many lines that leaves out."""
     if len(lines) <= 2 * _LISTED:
         return lines
     return [*lines[:_LISTED], f"and {len(lines) - _LISTED:,} more, which --json lists"]
 
 
-def _agreement(pair: RaterPair) -> str:
+def _rater_agreement(pair: RaterPair) -> str:
     between = f"{' and '.join(pair.raters)}, over {pair.rows:,} labels each"
     if pair.kappa is None:
         return f"no kappa: {between}"

@@ -20,9 +20,9 @@ from monitor.store.gold import load_fields
 from monitor.store.judgments import Only, count_judgments, list_judgments
 from monitor.store.tables import Run
 
-_EXAMPLES = 3
-_SLICES = 12
-_LISTED: dict[Only, str] = {
+_MAX_EXAMPLES = 3
+_MAX_SLICES = 12
+_EXAMPLE_HEADINGS: dict[Only, str] = {
     "false_pass": "False passes",
     "false_fail": "False fails",
     "flip": "Flips",
@@ -31,8 +31,10 @@ _LISTED: dict[Only, str] = {
 
 
 def print_report(ctx: Context, run: Run, version: Version) -> None:
+    """Print a complete run's status, its figures, and a few of the cases that went wrong."""
     standing = ctx.standings.one(run.judge, removed_too=True)
-    trust, summary = standing.trust_of(run, version), run.summary
+    trust = standing.trust_of(run, version)
+    summary = run.summary
     assert trust
     assert summary
     assert standing.config
@@ -73,40 +75,45 @@ def _value(figure: Figure | None) -> str:
 def _figures(summary: Summary, thresholds: Thresholds) -> Table:
     names = FIGURE_NAMES | {"first_slot_share": "first-slot share", "length_bias": "length bias"}
     limits = {
-        key[4:]: f"{'at least' if key.startswith('min') else 'at most'} {limit:g}"
-        for key, limit in thresholds
+        "kappa": f"at least {thresholds.min_kappa:g}",
+        "false_positive_rate": f"at most {thresholds.max_false_positive_rate:g}",
+        "flip_rate": f"at most {thresholds.max_flip_rate:g}",
+        "invalid_rate": f"at most {thresholds.max_invalid_rate:g}",
     }
-    rows = [
-        (name, _value(figure), f"{figure.low:.3f} to {figure.high:.3f}", limits.get(key, ""))
-        for key, name in names.items()
-        if (figure := getattr(summary, key))
-    ]
+    rows = []
+    for key, name in names.items():
+        if figure := getattr(summary, key):
+            interval = f"{figure.low:.3f} to {figure.high:.3f}"
+            rows.append((name, _value(figure), interval, limits.get(key, "")))
     return _table("figure", "value", "95% interval", "threshold", rows=rows)
 
 
 def _confusion(summary: Summary, version: Version) -> Table:
-    named = {verdict for row in summary.confusion.values() for verdict in row}
-    verdicts = [c for c in (*version.classes, INVALID) if c in named or not version.scale]
-    rows = [
-        (f"human {label}", *(f"{row.get(verdict, 0):,}" for verdict in verdicts))
-        for label in version.classes
-        if (row := summary.confusion.get(label))
-    ]
-    return _table("", *(v if v == INVALID else f"judge {v}" for v in verdicts), rows=rows)
+    kind = version.judge_kind
+    verdicts = [*kind.classes, INVALID]
+    if kind.is_ordered:  # A scale can be too wide to show whole.
+        given = {verdict for row in summary.confusion.values() for verdict in row}
+        verdicts = [verdict for verdict in verdicts if verdict in given]
+    headings = [verdict if verdict == INVALID else f"judge {verdict}" for verdict in verdicts]
+    rows = []
+    for label in kind.classes:
+        if counts := summary.confusion.get(label):
+            rows.append((f"human {label}", *(f"{counts.get(name, 0):,}" for name in verdicts)))
+    return _table("", *headings, rows=rows)
 
 
 def _slices(summary: Summary) -> Iterator[Table]:
     worst = sorted(summary.slices, key=lambda each: each.kappa.value if each.kappa else 2)
     named: list[tuple[str, Figures | None]] = [(NEWLY_LABELLED, summary.newly_labelled)]
-    named += [(shorten(f"{each.column} = {each.value}", 40), each) for each in worst[:_SLICES]]
-    other = "flip_rate" if summary.flip_rate else "false_positive_rate"
+    named += [(shorten(f"{each.column} = {each.value}", 40), each) for each in worst[:_MAX_SLICES]]
+    rate = "flip_rate" if summary.flip_rate else "false_positive_rate"
     rows = [
-        (name, f"{each.cases:,}", _value(each.kappa), _value(getattr(each, other)))
+        (name, f"{each.cases:,}", _value(each.kappa), _value(getattr(each, rate)))
         for name, each in named
         if each
     ]
     if rows:
-        yield _table("slices, worst first", "cases", "kappa", FIGURE_NAMES[other], rows=rows)
+        yield _table("slices, worst first", "cases", "kappa", FIGURE_NAMES[rate], rows=rows)
 
 
 def _change(run: Run) -> Iterator[str]:
@@ -119,8 +126,9 @@ def _change(run: Run) -> Iterator[str]:
 
 def _examples(ctx: Context, run: Run, version: Version) -> Iterator[RenderableType]:
     with ctx.db.read() as session:
-        for only, heading in _LISTED.items():
-            if not (judgments := list_judgments(session, run.id, only, _EXAMPLES)):
+        for only, heading in _EXAMPLE_HEADINGS.items():
+            judgments = list_judgments(session, run.id, only, _MAX_EXAMPLES)
+            if not judgments:
                 continue
             total = count_judgments(session, run.id, only)
             yield Text(f"{heading}: {len(judgments)} of {total:,} judgments", "bold")

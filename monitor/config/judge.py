@@ -1,7 +1,9 @@
 """The `[judges.NAME]` table and its sub-tables."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from operator import attrgetter
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -10,27 +12,17 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from monitor.config.values import Seconds, Share, Source, Table, Words, duration, listed
 from monitor.core.cron import next_slot
-from monitor.core.version import Kind, Placeholders
+from monitor.core.kinds.base import JudgeKind
+from monitor.core.kinds.table import KINDS, KindName, kind_named
+from monitor.core.version import Placeholders
 
-_DEFAULT_WORDS: dict[Kind, dict[str, tuple[str, ...]]] = {
-    "pass_fail": {"pass": ("pass",), "fail": ("fail",)},
-    "pairwise": {"a": ("A",), "b": ("B",)},
-    "score": {},
-}
-_RESERVED_LABELS = frozenset(
+_OUR_LABELS = frozenset(
     {"judge", "status", "version", "model", "served_model", "provider", "kind", "gold", "cause"}
-    | {
-        "trigger",
-        "alertname",
-        "severity",
-        "job",
-        "instance",
-        "url",
-        "pod",
-        "node",
-        "pod_template_hash",
-    }
+    | {"trigger", "url"}
 )
+_PROMETHEUS_LABELS = frozenset({"alertname", "severity", "job", "instance"})
+_KUBERNETES_LABELS = frozenset({"pod", "node", "pod_template_hash"})
+_RESERVED_LABELS = _OUR_LABELS | _PROMETHEUS_LABELS | _KUBERNETES_LABELS
 
 
 class GoldConfig(Table):
@@ -103,8 +95,10 @@ class TrafficConfig(Table):
 
 
 class JudgeConfig(Table):
-    kind: Kind = "pass_fail"
-    """What the judge answers."""
+    kind: KindName = Field(
+        "pass_fail",
+        description=f"What the judge answers. One of {', '.join(f'`{name}`' for name in KINDS)}.",
+    )
     provider: str = "anthropic"
     """The name of a provider."""
     model: str = ""
@@ -146,8 +140,19 @@ class JudgeConfig(Table):
     traffic: TrafficConfig = TrafficConfig()
 
     @property
+    def judge_kind(self) -> JudgeKind:
+        """The rules of this judge's kind, under its settings as they are written."""
+        return kind_named(self.kind)(
+            verdicts=self.verdicts,
+            answers=self.gold.answers,
+            scale=self.scale,
+            pass_mark=self.pass_mark,
+        )
+
+    @property
     def verdict_words(self) -> dict[str, tuple[str, ...]]:
-        return _DEFAULT_WORDS[self.kind] | self.verdicts
+        """The judge's words for each class: those in `verdicts`, or else its kind's."""
+        return {**self.judge_kind.default_verdicts, **self.verdicts}
 
     @field_validator("timezone")
     @classmethod
@@ -188,38 +193,40 @@ class JudgeConfig(Table):
         return labels
 
     @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
-        pairwise, scored = self.kind == "pairwise", self.kind == "score"
+    def _one_way_to_find_the_verdict(self) -> Self:
         if self.verdict_pattern and self.verdict_field:
             raise ValueError("set verdict_pattern or verdict_field, not both")
-        if pairwise and len(set(self.gold.answers or ())) != 2:
-            raise ValueError("a pairwise judge needs gold.answers: the two columns to swap")
-        if not pairwise and (self.gold.answers or self.gold.first_wins):
-            raise ValueError('gold.answers and gold.first_wins need kind = "pairwise"')
-        if not scored and (self.scale or self.pass_mark is not None):
-            raise ValueError('scale and pass_mark need kind = "score"')
-        if scored and not (self.scale and 0 < self.scale[1] - self.scale[0] <= 100):
-            raise ValueError("a score judge needs a scale of 2 to 101 points, such as [1, 5]")
-        if self.scale and self.pass_mark not in (
-            None,
-            *range(self.scale[0] + 1, self.scale[1] + 1),
-        ):
-            raise ValueError("pass_mark must be on the scale, and above its lowest score")
+        return self
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        kind = self.judge_kind
+        for name, other_kind in KINDS.items():
+            foreign = [key for key in other_kind().own_keys if key not in kind.own_keys]
+            if any(map(self._is_set, foreign)):
+                raise ValueError(f'{" and ".join(foreign)} need kind = "{name}"')
+        kind.check_settings()
         return self
 
     @model_validator(mode="after")
     def _words_name_classes(self) -> Self:
-        classes = [*_DEFAULT_WORDS[self.kind], *(["tie"] if self.kind == "pairwise" else [])]
-        scores = map(str, range(self.scale[0], self.scale[1] + 1)) if self.scale else ()
-        for key, table, allowed in (
-            ("verdicts", self.verdict_words, classes),
-            ("gold.values", self.gold.values, [*classes, *scores, "skip"]),
-        ):
-            owners: dict[str, str] = {}
-            for name, words in table.items():
-                if name not in allowed:
-                    raise ValueError(f'{key} has "{name}", but takes only: {", ".join(allowed)}')
-                for word in words:
-                    if owners.setdefault(word.strip().casefold(), name) != name:
-                        raise ValueError(f'{key} lists "{word}" under two classes. Keep one')
+        kind = self.judge_kind
+        classes_with_words = () if kind.verdict_forms.scale else kind.all_classes
+        _check_words("verdicts", self.verdict_words, classes_with_words)
+        _check_words("gold.values", self.gold.values, (*kind.all_classes, "skip"))
         return self
+
+    def _is_set(self, dotted_key: str) -> bool:
+        value = attrgetter(dotted_key)(self)
+        return value is not None and value is not False  # A pass mark of 0 is set.
+
+
+def _check_words(key: str, table: dict[str, tuple[str, ...]], classes: Sequence[str]) -> None:
+    """Raise ValueError if the table has a class besides these, or one word for two classes."""
+    class_of_word: dict[str, str] = {}
+    for name, words in table.items():
+        if name not in classes:
+            raise ValueError(f'{key} has "{name}", but takes only: {", ".join(classes)}')
+        for word in words:
+            if class_of_word.setdefault(word.strip().casefold(), name) != name:
+                raise ValueError(f'{key} lists "{word}" under two classes. Keep one')

@@ -16,13 +16,15 @@ _FEW_CHANCES = 15
 
 
 def rate(hits: float, total: float) -> Figure | None:
-    """A share with Wilson's interval, or None of nothing. The counts may be effective ones."""
+    """A share with Wilson's interval, or None if the total is 0. The counts need not be whole."""
     if total <= 0:
         return None
-    return Figure.around(hits / total, _floor(hits, total), 1 - _floor(total - hits, total))
+    low = _lower_bound(hits, total)
+    high = 1 - _lower_bound(total - hits, total)
+    return Figure.around(hits / total, low, high)
 
 
-def _floor(hits: float, total: float) -> float:
+def _lower_bound(hits: float, total: float) -> float:
     # Without a continuity correction for small counts, Wilson's interval covers as little as 84%.
     if hits <= _FEW_HITS or total <= _FEW_CHANCES:
         hits = max(hits - 0.5, 0)
@@ -47,6 +49,7 @@ class Kappa:
         return (0, self.size - 1) if self.ordered else range(self.size)
 
     def distance(self, labels: Codes, verdicts: Codes) -> Codes:
+        """How wrong each verdict is: the squared gap between ordered classes, or else 0 or 1."""
         return (labels - verdicts) ** 2 if self.ordered else (labels != verdicts).astype(np.int64)
 
     def rows(self, labels: Codes, verdicts: Codes) -> Floats:
@@ -58,7 +61,7 @@ class Kappa:
         return np.column_stack([np.ones(len(labels)), self.distance(labels, verdicts), *sides])
 
     def of(self, totals: Floats) -> Floats:
-        """NaN when the labels have one class."""
+        """Kappa from the totals of `rows`. NaN when the labels have one class."""
         means = ratio(totals, totals[..., :1])
         labels, verdicts = np.split(means[..., 2:], 2, axis=-1)
         variety = self._chance_distance(labels, labels)
@@ -66,6 +69,7 @@ class Kappa:
         return 1 - ratio(means[..., 1], chance)
 
     def _chance_distance(self, first: Floats, second: Floats) -> Floats:
+        """The mean distance between two independent sides, each given by its mean terms."""
         if self.ordered:
             return first[..., 1] + second[..., 1] - 2 * first[..., 0] * second[..., 0]
         return np.asarray(1 - (first * second).sum(axis=-1))

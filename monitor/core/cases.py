@@ -6,36 +6,32 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from monitor.core.kinds.pairwise import mirror_fields as mirror_fields
+from monitor.core.kinds.pairwise import mirror_label as mirror_label
 from monitor.core.text import digest
 
 Fields = dict[str, str]
+"""The text of each column."""
 Slot = tuple[str, bool]
 """A case's id and whether its answers are swapped: what one call asks."""
 Verdicts = Mapping[Slot, str | None]
 """The class that the judge named in each slot, as presented; None for an invalid reply."""
 
-_OTHER_SIDE = {"a": "b", "b": "a"}
-
 
 def case_id(fields: Fields) -> str:
+    """A case's id: a hash of what the judge sees, so that a new label leaves it the same."""
     return digest(fields, 20)
 
 
-def mirror_fields(fields: Fields, answers: tuple[str, str]) -> Fields:
-    first, second = answers
-    return fields | {first: fields[second], second: fields[first]}
-
-
 def presented(fields: Fields, answers: tuple[str, str] | None, swapped: bool) -> Fields:
+    """The fields as the judge sees them in one order."""
     return mirror_fields(fields, answers) if answers and swapped else fields
-
-
-def mirror_label(label: str) -> str:
-    return _OTHER_SIDE.get(label, label)
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
+    """One example with its human label."""
+
     id: str
     fields: Fields
     """The columns that the judge sees, and no others."""
@@ -46,9 +42,11 @@ class Case:
     """Picked from traffic by the label queue, so not a random sample of anything."""
 
     def shown(self, answers: tuple[str, str] | None, swapped: bool) -> Fields:
+        """The fields as the judge sees them in one order."""
         return presented(self.fields, answers, swapped)
 
     def expected(self, swapped: bool) -> str:
+        """The label as it reads in one order."""
         return mirror_label(self.label) if swapped else self.label
 
 
@@ -80,5 +78,7 @@ class GoldNotes(BaseModel):
 
 
 class GoldSet(NamedTuple):
+    """All of a judge's cases, with the notes from reading them."""
+
     cases: list[Case]
     notes: GoldNotes

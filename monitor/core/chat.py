@@ -17,10 +17,12 @@ _LANGFUSE_TYPES = ("chatmessage", "message")
 
 
 def is_chat(text: str) -> bool:
+    """Whether a text is meant as a JSON list of chat messages, even if it is broken."""
     return bool(_OPENS_A_LIST.match(text) and _NAMES_A_ROLE.search(text))
 
 
 def turns_of(rubric: str) -> list[Turn]:
+    """The rubric's chat turns. Raises InputError for a list of messages that cannot be sent."""
     if not is_chat(rubric):
         return [{"role": "user", "content": rubric}] if rubric else []
     try:

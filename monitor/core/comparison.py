@@ -9,6 +9,8 @@ import numpy as np
 
 from monitor.core.cases import Case, Slot, Verdicts
 from monitor.core.figure import Figure
+from monitor.core.kinds.base import JudgeKind
+from monitor.core.kinds.pass_fail import PassFail
 from monitor.core.matching import match_cases
 from monitor.core.resampling import Codes, Floats, Tally, estimate, shuffled_totals, tally
 from monitor.core.scorecard import FIGURES, Scorecard
@@ -16,19 +18,23 @@ from monitor.core.summary import INVALID, Change, Direction
 from monitor.core.version import Version
 
 _LEVEL = 0.025
-"""The most that repeat noise may be called worse, and again better."""
+"""How often noise alone may be called worse. It may be called better as often."""
 _WATCHED_RATES = ("false_positive_rate", "flip_rate", "invalid_rate")
 _KAPPA_PER_RATE = 5
 """How many points of kappa it takes to excuse one more point of a watched rate."""
 
 
 class Measured(NamedTuple):
+    """A version with its verdicts on some cases: one side of a comparison."""
+
     version: Version
     cases: Sequence[Case]
     verdicts: Verdicts
 
 
 class Comparison(NamedTuple):
+    """The change from one set of verdicts to another, and where they differ."""
+
     change: Change
     was: dict[Slot, str]
     """The later slots whose verdict differs, each with the earlier verdict or `invalid`."""
@@ -36,9 +42,8 @@ class Comparison(NamedTuple):
 
 def comparable(before: Version, after: Version) -> bool:
     """Whether their verdicts answer the same question, if only that of passing or failing."""
-    if before.scale == after.scale:
-        return before.kind == after.kind
-    return all(side.passes(side.classes[0]) is not None for side in (before, after))
+    old, new = before.judge_kind, after.judge_kind
+    return old.asks_the_same_as(new) or (old.has_passing and new.has_passing)
 
 
 def compare(before: Measured, after: Measured) -> Comparison | None:
@@ -49,35 +54,34 @@ def compare(before: Measured, after: Measured) -> Comparison | None:
     """
     if not comparable(before.version, after.version):
         return None
-    matches = match_cases(before.cases, after.cases, after.version.answers)
+    old_kind, kind = before.version.judge_kind, after.version.judge_kind
+    matches = match_cases(before.cases, after.cases, kind.swapped_columns)
+    if not matches:
+        return None
     cases = [match.after for match in matches]
     earlier = {
         (new.id, swapped): before.verdicts[old.id, swapped != mirrored]
         for old, new, mirrored in matches
-        for swapped in after.version.orders
+        for swapped in kind.orders
     }
-    version, then, now = after.version, earlier, after.verdicts
-    if before.version.scale != version.scale:
-        cases = [replace(case, label=_side(version, case.label)) for case in cases]
-        then, now = _sides(before.version, then), _sides(version, now)
-        version = Version(kind="pass_fail")
-    if not cases:
-        return None
-    card = Scorecard(version)
+    if old_kind.asks_the_same_as(kind):
+        card = Scorecard(kind)
+        then, now = earlier, after.verdicts
+    else:
+        card = Scorecard(PassFail())
+        cases = [replace(case, label=kind.pass_or_fail(case.label)) for case in cases]
+        then, now = _as_pass_or_fail(old_kind, earlier), _as_pass_or_fail(kind, after.verdicts)
     was = {slot: earlier[slot] or INVALID for slot in then if then[slot] != now[slot]}
     return Comparison(_change(card, card.codes(cases, then), card.codes(cases, now)), was)
 
 
-def _side(version: Version, name: str) -> str:
-    return "pass" if version.passes(name) else "fail"
-
-
-def _sides(version: Version, verdicts: Verdicts) -> dict[Slot, str | None]:
-    return {slot: verdict and _side(version, verdict) for slot, verdict in verdicts.items()}
+def _as_pass_or_fail(kind: JudgeKind, verdicts: Verdicts) -> dict[Slot, str | None]:
+    return {slot: verdict and kind.pass_or_fail(verdict) for slot, verdict in verdicts.items()}
 
 
 def _change(card: Scorecard, before: Codes, after: Codes) -> Change:
     def describe(codes: Codes) -> Floats:
+        """Each case's row before, followed by its row after."""
         return np.hstack([card.rows(side) for side in np.hsplit(codes, 2)])
 
     cases = tally(np.hstack([before, after]), describe)
@@ -85,11 +89,10 @@ def _change(card: Scorecard, before: Codes, after: Codes) -> Change:
     wrong = card.extremes
     right = np.column_stack([wrong[:, 0], *(labels for labels, _ in card.presented(wrong))])
     extremes = describe(np.block([[right, wrong], [wrong, right]]))
-    differences = {
-        name: figure
-        for name in FIGURES
-        if (figure := estimate(partial(_difference, card, name), cases, extremes))
+    estimates = {
+        name: estimate(partial(_difference, card, name), cases, extremes) for name in FIGURES
     }
+    differences = {name: figure for name, figure in estimates.items() if figure}
     outcome, p_value = _decide(card, cases, differences)
     farther = _distances(card, after) - _distances(card, before)
     return Change(
@@ -104,12 +107,25 @@ def _change(card: Scorecard, before: Codes, after: Codes) -> Change:
 
 
 def _distances(card: Scorecard, codes: Codes) -> Codes:
-    return np.array([card.kappa.distance(y, card.scored(y, v)) for y, v in card.presented(codes)])
+    """How far each verdict is from its label, by order and then by case."""
+    return np.array(
+        [
+            card.kappa.distance(labels, card.kappa_verdicts(labels, verdicts))
+            for labels, verdicts in card.presented(codes)
+        ]
+    )
 
 
 def _difference(card: Scorecard, name: str, totals: Floats) -> Floats:
+    """A figure after, less the same figure before."""
     before, after = np.split(totals, 2, axis=-1)
     return card.value(name, after) - card.value(name, before)
+
+
+def _harm(card: Scorecard, name: str, totals: Floats) -> Floats:
+    """How far a figure moved for the worse: down for kappa, and up for any other."""
+    difference = _difference(card, name, totals)
+    return -difference if name == "kappa" else difference
 
 
 def _decide(
@@ -119,7 +135,7 @@ def _decide(
     agreement = "kappa" if "kappa" in differences else "distance"
     names = [agreement, *(name for name in _WATCHED_RATES if name in differences)]
     worse, better = _p_values(card, cases, names)
-    gain = float(_difference(card, agreement, cases.totals)) * (1 if agreement == "kappa" else -1)
+    gain = -float(_harm(card, agreement, cases.totals))
     if better[agreement] <= _LEVEL:
         # A judge that failed everything had no false passes, and mending it is no regression.
         worse = {
@@ -151,13 +167,12 @@ def _p_values(
     middle = cases.weights @ (before + after) / 2
     shifts = np.vstack([halves.totals, shuffled_totals(halves)])  # The first is the real one.
     totals = np.hstack([middle - shifts, middle + shifts])
-    harm = np.nan_to_num(
-        [_difference(card, name, totals) * (-1 if name == "kappa" else 1) for name in names]
-    )
+    harm = np.nan_to_num([_harm(card, name, totals) for name in names])
     harm /= harm.std(axis=1, keepdims=True) + 1e-9
 
     def tail(scores: Floats) -> dict[str, float]:
-        shares = (scores.max(axis=0) >= scores[:, :1] - 1e-6).mean(axis=1)
+        real, largest_by_chance = scores[:, :1], scores.max(axis=0)
+        shares = (largest_by_chance >= real - 1e-6).mean(axis=1)
         return dict(zip(names, shares.tolist(), strict=True))
 
     return tail(harm), tail(-harm)

@@ -1,4 +1,4 @@
-"""Cron slots with the semantics of real cron, in a time zone."""
+"""When a cron schedule fires, by the rules of real cron, in a time zone."""
 
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -19,7 +19,7 @@ _NICKNAMES = {
 
 @lru_cache(maxsize=4096)
 def next_slot(schedule: str, timezone: str, after: datetime) -> datetime:
-    """The first slot later than `after`, in UTC."""
+    """The first time later than `after` at which the schedule fires, in UTC."""
     expression = _NICKNAMES.get(schedule.strip().lower(), schedule)
     slots = (s.astimezone(UTC) for s in CronSim(expression, after.astimezone(ZoneInfo(timezone))))
     # In the hour that autumn repeats, a later wall time can be an earlier moment.

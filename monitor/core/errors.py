@@ -2,7 +2,7 @@
 
 
 class ExplainedError(Exception):
-    """Each problem names its cause and, where there is one, its fix."""
+    """An error made of problems in words. Each names its cause and, where there is one, its fix."""
 
     def __init__(self, *problems: str) -> None:
         super().__init__("\n".join(problems))

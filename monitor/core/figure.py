@@ -14,7 +14,7 @@ class Figure(BaseModel):
 
     @classmethod
     def around(cls, value: float, low: float, high: float) -> Self:
-        """Widen the interval to hold the value."""
+        """A figure whose interval is widened, if need be, to hold the value."""
         # Unrounded, a kappa of exactly 0.6 can come out a hair below a threshold of 0.6.
         # Adding zero turns -0.0 into 0.0.
         value, low, high = (round(number, 12) + 0.0 for number in (value, low, high))

@@ -4,20 +4,16 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from monitor.core.errors import InputError
+from monitor.core.kinds.pairwise import TIE as TIE
 from monitor.core.records import MISSING, Record, as_text, find, folded
 from monitor.core.text import shorten
 from monitor.core.version import Version
 
 SKIP = "skip"
-TIE = "tie"
 
 Values = Mapping[str, Sequence[str]]
 """The label words of each class, and of `skip`."""
 
-_USUAL_WORDS: dict[str, Values] = {
-    "pass_fail": {"pass": ("yes", "true", "1", "good"), "fail": ("no", "false", "0", "bad")},
-    "pairwise": {"a": ("1",), "b": ("2",), TIE: ()},
-}
 _MARKED = frozenset({"yes", "y", "true", "t", "x", "✓", "✔", "✅", "critical", "incident"})
 _UNMARKED = frozenset(
     {"", "no", "n", "false", "f", "0", "-", "–", "—", "none", "null", "nan", "na", "n/a", "#n/a"}
@@ -34,59 +30,70 @@ def field_text(record: Record, column: str) -> str | None:
 def label_word(value: object) -> str:
     """A label as it is compared: ` Yes` is `yes`, and `1.0` is `1`."""
     word = folded(as_text(value))
-    return number[1] if (number := _WHOLE_NUMBER.fullmatch(word)) else word
+    number = _WHOLE_NUMBER.fullmatch(word)
+    return number[1] if number else word
 
 
 class LabelWords:
-    """The words that name each class, `tie` and `skip`.
+    """The words with which raters name each class, and `skip`.
 
     A class's own name always does. Its usual words do unless `values` gives it others.
     """
 
     def __init__(self, version: Version, values: Values) -> None:
-        self._scale, self._values = version.scale, values
-        usual = _USUAL_WORDS.get(version.kind) or {
-            score: (f"{score}/{version.classes[-1]}",) for score in version.classes
+        self._kind = version.judge_kind
+        self._values = values
+        usual = {
+            word: name
+            for name, words in self._kind.usual_label_words.items()
+            if name not in values
+            for word in words
         }
-        self._names = [*usual, SKIP]
-        self.classes = (
-            {word: name for name in usual if name not in values for word in usual[name]}
-            | {name: name for name in self._names}
-            | {label_word(word): name for name, words in values.items() for word in words}
-        )
+        own_names = {name: name for name in (*self._kind.all_classes, SKIP)}
+        configured = {label_word(word): name for name, words in values.items() for word in words}
+        self.classes = usual | own_names | configured
+        """The class, or `skip`, that each word names."""
 
     def read(self, value: object) -> str:
+        """The class, or `skip`, that a label names. Raises InputError for an unknown word."""
         word = label_word(value)
-        if name := self.classes.get(word) or self.classes.get(word.strip("*`'\"").rstrip(".!")):
+        undecorated = word.strip("*`'\"").rstrip(".!")
+        if name := self.classes.get(word) or self.classes.get(undecorated):
             return name
         raise InputError(f'Unknown label "{shorten(as_text(value), 60)}". {self._fix(value)}')
 
     def write(self, name: str) -> str:
         """A word that reads back as this class: the team's own, if they have one."""
-        words = [*self._values.get(name, ()), name, *self.classes]
-        if (word := next((w for w in words if self.classes[label_word(w)] == name), None)) is None:
-            raise InputError(f'No label word means "{name}". Give it one in gold.values.')
-        return word
+        for word in (*self._values.get(name, ()), name, *self.classes):
+            if self.classes[label_word(word)] == name:
+                return word
+        raise InputError(f'No label word means "{name}". Give it one in gold.values.')
 
     def _fix(self, value: object) -> str:
         if isinstance(value, dict) and value:
             return f'Name the field inside it, by ending gold.label with ".{next(iter(value))}".'
-        if self._scale:
-            low, high = self._scale
+        if self._kind.label_scale:
+            low, high = self._kind.label_scale
             return f"Use a whole number from {low} to {high}, or list it in gold.values."
         return (
             f"Use one of {', '.join(sorted(self.classes, key=self.classes.__getitem__))}; "
-            f"or list it in gold.values under {', '.join(self._names[:-1])} or {SKIP}."
+            f"or list it in gold.values under {', '.join(self._kind.all_classes)} or {SKIP}."
         )
 
 
 def label_reader(version: Version, values: Values) -> Callable[[object], str]:
-    """Reads a label word as its class or `skip`, and raises InputError for an unknown one.
+    """A function that reads a label as its class or `skip`, or else raises InputError.
 
-    A tie is `skip` for a judge that has no word for one.
+    A class that the judge has no word for, such as a tie, is read as `skip`.
     """
-    words, classes = LabelWords(version, values), frozenset(version.classes)
-    return lambda value: name if (name := words.read(value)) in classes else SKIP
+    words = LabelWords(version, values)
+    classes = frozenset(version.classes)
+
+    def read(value: object) -> str:
+        name = words.read(value)
+        return name if name in classes else SKIP
+
+    return read
 
 
 def is_marked(text: str) -> bool:

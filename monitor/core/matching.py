@@ -7,7 +7,9 @@ from typing import NamedTuple
 from monitor.core.cases import Case
 
 
-class Match(NamedTuple):
+class CaseMatch(NamedTuple):
+    """One case as two gold snapshots have it."""
+
     before: Case
     after: Case
     mirrored: bool
@@ -15,31 +17,35 @@ class Match(NamedTuple):
 
 
 def match_cases(
-    before: Sequence[Case], after: Sequence[Case], answers: tuple[str, str] | None
-) -> list[Match]:
+    before: Sequence[Case], after: Sequence[Case], answers: Sequence[str] | None
+) -> list[CaseMatch]:
     """Pair cases by the columns that both sides have, so that they outlive a rubric edit.
 
-    Cases that those columns cannot tell apart are left out: one verdict would count twice.
+    `answers` are the columns that trade places, which match in either order.
+    Cases that the shared columns cannot tell apart are left out: one verdict would count twice.
     """
     if not before or not after:
         return []
     shared = before[0].fields.keys() & after[0].fields.keys()
-    pair = answers if answers and shared.issuperset(answers) else ()
-    others = sorted(shared.difference(pair))
     if not shared:
         return []
+    pair = answers if answers and shared.issuperset(answers) else ()
+    others = sorted(shared.difference(pair))
+
+    def key_of(case: Case) -> tuple[str, ...]:
+        """The same for a case and its mirror image."""
+        fields = case.fields
+        return (*[fields[name] for name in others], *sorted([fields[name] for name in pair]))
 
     def by_key(cases: Sequence[Case]) -> dict[tuple[str, ...], Case]:
-        keys = [
-            (*[case.fields[name] for name in others], *sorted([case.fields[name] for name in pair]))
-            for case in cases
-        ]
+        keys = list(map(key_of, cases))
         times = Counter(keys)
         return {key: case for key, case in zip(keys, cases, strict=True) if times[key] == 1}
 
     earlier = by_key(before)
-    return [
-        Match(old, new, bool(pair and old.fields[pair[0]] != new.fields[pair[0]]))
-        for key, new in by_key(after).items()
-        if (old := earlier.get(key))
-    ]
+    matches = []
+    for key, new in by_key(after).items():
+        if old := earlier.get(key):
+            mirrored = bool(pair) and old.fields[pair[0]] != new.fields[pair[0]]
+            matches.append(CaseMatch(old, new, mirrored))
+    return matches

@@ -6,7 +6,7 @@ from monitor.core.version import Version
 
 
 class Outcome(IntEnum):
-    """In the order that people should read them. The numbers are stored."""
+    """How a verdict compares with its label, the most dangerous first. The numbers are stored."""
 
     FALSE_PASS = 0
     FALSE_FAIL = 1
@@ -16,10 +16,12 @@ class Outcome(IntEnum):
 
 
 def outcome_of(version: Version, label: str, verdict: str | None) -> Outcome:
+    """Compare a verdict, or None for an invalid reply, with the label as presented."""
     if verdict is None:
         return Outcome.INVALID
     if verdict == label:
         return Outcome.AGREES
-    if version.passes(verdict) == version.passes(label):
+    kind = version.judge_kind
+    if kind.passes(verdict) == kind.passes(label):
         return Outcome.DISAGREES
-    return Outcome.FALSE_PASS if version.passes(verdict) else Outcome.FALSE_FAIL
+    return Outcome.FALSE_PASS if kind.passes(verdict) else Outcome.FALSE_FAIL

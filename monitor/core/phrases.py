@@ -6,7 +6,7 @@ _UNITS = (("year", 365 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 
 
 def relative(moment: datetime, now: datetime) -> str:
-    """Such as "3 days ago" or "in 1 hour"."""
+    """A moment in words, such as "3 days ago" or "in 1 hour"."""
     seconds = (now - moment).total_seconds()
     for unit, length in _UNITS:
         if count := int(abs(seconds) // length):
@@ -15,12 +15,14 @@ def relative(moment: datetime, now: datetime) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 case" or "1,200 passes"."""
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {noun}{'es' if noun.endswith('s') else 's'}"
 
 
 def money(usd: float | None) -> str:
+    """A cost in words, such as "$1.20", "under $0.01" or "price unknown"."""
     if usd is None:
         return "price unknown"
     return "under $0.01" if 0 < usd < 0.005 else f"${usd:,.2f}"

@@ -16,11 +16,14 @@ _INDEX = re.compile(r"\[(\w+)\]")
 
 @dataclass(frozen=True, slots=True)
 class Text:
+    """A text, split at its placeholders."""
+
     literals: tuple[str, ...]
     """What stands before, between and after the placeholders."""
     columns: tuple[str, ...]
 
     def fill(self, fields: Fields) -> str:
+        """The text with each placeholder replaced by its column's value."""
         parts = [self.literals[0]]
         for column, literal in zip(self.columns, self.literals[1:], strict=True):
             parts += (fields[column], literal)
@@ -28,6 +31,7 @@ class Text:
 
 
 def parse_text(text: str, style: Placeholders) -> Text:
+    """Split a text at its placeholders. `row[key]` names the column `row.key`."""
     literals: list[list[str]] = [[]]
     columns = []
     position = 0
@@ -44,6 +48,7 @@ def parse_text(text: str, style: Placeholders) -> Text:
 
 
 def _syntax(text: str, style: Placeholders) -> re.Pattern[str]:
+    """The pattern that finds this text's placeholders and escaped braces."""
     if style == "mustache":
         return _MUSTACHE
     # `str.format` rejects a lone brace, so production fills such a text by replacing names, and

@@ -1,7 +1,7 @@
 """Merge labelled rows into cases, and measure how far their raters agree."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -15,9 +15,9 @@ from monitor.core.cases import (
     RaterPair,
     Remark,
     case_id,
-    mirror_label,
 )
 from monitor.core.gold import SKIP
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.problems import some_of
 from monitor.core.version import Version
 
@@ -25,10 +25,12 @@ MAX_RATERS = 20
 """The human ceiling is for the raters with the most shared labels, since pairs grow as a square."""
 
 Votes = tuple[tuple[str, str], ...]
-"""Each rater, with the class, `tie` or `skip` that they chose. One who left a blank is absent."""
+"""Each rater, with the class or `skip` that they chose. One who left a blank is absent."""
 
 
 class Row(NamedTuple):
+    """One row of a gold file, with its labels read. Several rows can make one case."""
+
     file: str
     place: str
     fields: Fields
@@ -50,57 +52,67 @@ class _Decision(NamedTuple):
 
 
 def is_filler(fields: Fields) -> bool:
-    """A row of totals, or of unticked boxes under a table. One empty answer can be a real case."""
+    """Whether a row shows the judge nothing, as a row of totals or of unticked boxes does.
+
+    A row with a single column is never filler, since one empty answer can be a real case.
+    """
     return len(fields) > 1 and not any(map(str.strip, fields.values()))
 
 
 def merge(rows: Iterable[Row], version: Version) -> GoldSet:
     """One case for each distinct set of fields, in order of first appearance."""
-    cases, notes, classes = [], GoldNotes(), version.classes
+    kind = version.judge_kind
+    classes = kind.classes
+    cases = []
+    notes = GoldNotes()
     panels: Counter[Votes] = Counter()
-    groups = _groups(rows, version)
+    groups = _rows_by_case(rows, version.columns, kind.swapped_columns)
     raters_share_rows = any(len(row.votes) > 1 for group in groups for row in group)
     while groups:
         group = groups.popleft()  # Rows give up their memory as cases take it.
         votes = group[0].votes
         if len(group) > 1:
-            votes = tuple(vote for row in group for vote in _votes(row, group[0]))
+            votes = tuple(vote for row in group for vote in _votes(kind, row, group[0]))
         decision = _decide(votes)
         if decision.label in classes:
             cases.append(_case(group, decision.label))
         else:
-            notes.set_aside.append(_remark(group, _why_not(group, decision)))
+            notes.set_aside.append(_remark(group, _why_set_aside(group, decision)))
         if decision.dispute:
             outcome = f"kept as {decision.label}" if decision.label in classes else "set aside"
             notes.disputed.append(_remark(group, f"{decision.dispute}: {outcome}"))
         if decision.votes > 1:
-            for panel in _panels([row for row in group if not row.exported], raters_share_rows):
+            opinions = [row for row in group if not row.exported]
+            for panel in _panels(kind, opinions, raters_share_rows):
                 panels[panel] += 1
-    notes.human_ceiling = _ceiling(panels, version)
+    notes.human_ceiling = _human_ceiling(kind, panels)
     return GoldSet(cases, notes)
 
 
-def _groups(rows: Iterable[Row], version: Version) -> deque[list[Row]]:
-    answers = version.answers or ()
-    others = [column for column in version.columns if column not in answers]
+def _rows_by_case(
+    rows: Iterable[Row], columns: Sequence[str], answers: Sequence[str]
+) -> deque[list[Row]]:
+    """Group the rows that show the judge the same text, with their answers in either order."""
+    others = [column for column in columns if column not in answers]
     groups: dict[Hashable, list[Row]] = {}
     for row in rows:
-        field = row.fields.get
-        key = *map(field, others), answers and frozenset(map(field, answers))
+        text_of = row.fields.get
+        either_order = frozenset(map(text_of, answers)) if answers else None
+        key = (*map(text_of, others), either_order)
         groups.setdefault(key, []).append(row)
     return deque(groups.values())
 
 
-def _votes(row: Row, first: Row) -> Votes:
+def _votes(kind: JudgeKind, row: Row, first: Row) -> Votes:
     """The row's votes as they would read with its answers in the first row's order."""
     if row.fields == first.fields:
         return row.votes
-    return tuple((rater, mirror_label(label)) for rater, label in row.votes)
+    return tuple((rater, kind.mirror_label(label)) for rater, label in row.votes)
 
 
 @lru_cache(maxsize=1024)
 def _decide(votes: Votes) -> _Decision:
-    """Whoever skips abstains."""
+    """Count the votes on one case. A rater who skips it abstains."""
     counts = Counter(label for _, label in votes if label != SKIP)
     total = counts.total()
     majority = next((label for label, count in counts.items() if 2 * count > total), None)
@@ -109,8 +121,11 @@ def _decide(votes: Votes) -> _Decision:
 
 
 def _case(group: list[Row], label: str) -> Case:
+    """The case that these rows make, with its answers in the first row's order."""
     first, *others = group
-    critical, slices, from_queue = first.critical, first.slices, first.from_queue
+    critical = first.critical
+    slices = first.slices
+    from_queue = first.from_queue
     for row in others:
         critical |= row.critical
         slices = row.slices | slices
@@ -118,9 +133,10 @@ def _case(group: list[Row], label: str) -> Case:
     return Case(case_id(first.fields), first.fields, label, critical, slices, from_queue)
 
 
-def _why_not(group: list[Row], decision: _Decision) -> str:
+def _why_set_aside(group: list[Row], decision: _Decision) -> str:
+    """Why these rows make no case."""
     if decision.label:
-        reason = "a tie, which the judge has no word for"
+        reason = f"a {decision.label}, which the judge has no word for"
     elif decision.dispute:
         reason = f"split vote ({decision.dispute})"
     elif is_filler(group[0].fields):
@@ -131,47 +147,52 @@ def _why_not(group: list[Row], decision: _Decision) -> str:
 
 
 def _remark(group: list[Row], reason: str) -> Remark:
-    places = [
-        row.place if index and row.file == group[index - 1].file else f"{row.file} {row.place}"
-        for index, row in enumerate(group)
-    ]
+    """A remark that says where these rows are, naming each file once."""
+    places = []
+    previous_file = None
+    for row in group:
+        places.append(row.place if row.file == previous_file else f"{row.file} {row.place}")
+        previous_file = row.file
     return Remark(where=some_of(places), reason=reason)
 
 
-def _panels(group: list[Row], raters_share_rows: bool) -> list[Votes]:
+def _panels(kind: JudgeKind, group: list[Row], raters_share_rows: bool) -> list[Votes]:
     """The votes to compare with each other: those of each row, or else those of the case."""
     if raters_share_rows:
         return [row.votes for row in group]
     panel: dict[str, str] = {}
     repeats: Counter[str] = Counter()
     for row in group:
-        for rater, label in _votes(row, group[0]):
+        for rater, label in _votes(kind, row, group[0]):
             repeats[row.file] += 1
             panel.setdefault(rater or f"{row.file} label {repeats[row.file]}", label)
     return [tuple(panel.items())]
 
 
-def _ceiling(panels: Counter[Votes], version: Version) -> list[RaterPair]:
-    busy: Counter[str] = Counter()
+def _human_ceiling(kind: JudgeKind, panels: Counter[Votes]) -> list[RaterPair]:
+    """Kappa between each two raters who labelled at least two of the same cases."""
+    labels_given: Counter[str] = Counter()
     for votes, count in panels.items():
-        busy.update({rater: count for rater, _ in votes})
-    raters = dict(busy.most_common(MAX_RATERS))
+        labels_given.update({rater: count for rater, _ in votes})
+    busiest = {rater for rater, _ in labels_given.most_common(MAX_RATERS)}
     shared: dict[tuple[str, str], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for votes, count in panels.items():
-        for (one, first), (other, second) in combinations(
-            sorted(vote for vote in votes if vote[0] in raters and vote[1] != SKIP), 2
-        ):
+        counted = [(rater, label) for rater, label in votes if rater in busiest and label != SKIP]
+        for (one, first), (other, second) in combinations(sorted(counted), 2):
             shared[one, other][0].extend([first] * count)
             shared[one, other][1].extend([second] * count)
     return [
-        _pair(names, *labels, version) for names, labels in sorted(shared.items()) if labels[0][1:]
+        _rater_pair(kind, raters, firsts, seconds)
+        for raters, (firsts, seconds) in sorted(shared.items())
+        if len(firsts) > 1
     ]
 
 
-def _pair(
-    raters: tuple[str, str], first: list[str], second: list[str], version: Version
+def _rater_pair(
+    kind: JudgeKind, raters: tuple[str, str], first: list[str], second: list[str]
 ) -> RaterPair:
-    if (kappa := kappa_of_pairs(first, second, version.scale)) is None:
+    kappa = kappa_of_pairs(first, second, kind.label_scale)
+    if kappa is None:
         return RaterPair(raters=raters, rows=len(first), kappa=None)
     return RaterPair(
         raters=raters, rows=len(first), kappa=kappa.value, low=kappa.low, high=kappa.high

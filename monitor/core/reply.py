@@ -13,6 +13,8 @@ Stop = Literal["complete", "truncated", "refused", "too_long"]
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
+    """What one call sends: a rubric filled in with one case."""
+
     system: str | None
     messages: list[dict[str, Any]]
     """Chat turns of `role` and `content`, without the system prompt."""
@@ -24,6 +26,8 @@ class Prompt:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """What one call brought back, with what it took."""
+
     text: str
     """The answer without thinking blocks. A tool call's arguments come as JSON."""
     stop: Stop = "complete"

@@ -14,6 +14,7 @@ from monitor.core.figure import Figure
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 Statistic = Callable[[Floats], Floats]
 """From totals along the last axis to a value, NaN where it is undefined."""
 
@@ -39,15 +40,20 @@ class Tally(NamedTuple):
 def tally(
     codes: Codes, describe: Callable[[Codes], Floats], weights: Floats | None = None
 ) -> Tally:
-    """Group cases, given as rows of small whole numbers, in an order that ignores their own."""
+    """Group the cases that have equal codes, in an order that does not depend on their own.
+
+    `describe` turns the codes of some cases into their rows.
+    """
     keys = np.ravel_multi_index(tuple(codes.T), codes.max(axis=0, initial=0) + 1)
     _, first, group = np.unique(keys, return_index=True, return_inverse=True)
     weights = np.ones(len(codes)) if weights is None else weights
-    sums = (np.bincount(group, weights**power).astype(np.float64) for power in (1, 2))
-    return Tally(describe(codes[first]), *sums)
+    sums = np.bincount(group, weights).astype(np.float64)
+    squares = np.bincount(group, weights**2).astype(np.float64)
+    return Tally(describe(codes[first]), sums, squares)
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
+    """`top / bottom`, and NaN where `bottom` is not positive."""
     return top / np.where(bottom > 0, bottom, np.nan)
 
 
@@ -70,8 +76,10 @@ def estimate(statistic: Statistic, cases: Tally, extremes: Floats) -> Figure | N
     extremes = extremes * cases.squares.sum() / cases.weights.sum()
     pull = statistic(totals + extremes)
     unseen = rng.gamma(_UNSEEN_CASES, size=(_DRAWS, 1))
-    low = np.nanquantile(statistic(draws + unseen * extremes[np.nanargmin(pull)]), 0.025)
-    high = np.nanquantile(statistic(draws + unseen * extremes[np.nanargmax(pull)]), 0.975)
+    pulled_down = draws + unseen * extremes[np.nanargmin(pull)]
+    pulled_up = draws + unseen * extremes[np.nanargmax(pull)]
+    low = np.nanquantile(statistic(pulled_down), 0.025)
+    high = np.nanquantile(statistic(pulled_up), 0.975)
     return Figure.around(value, float(low), float(high))
 
 
@@ -94,5 +102,6 @@ def _split(cases: Tally) -> tuple[Tally, Tally]:
 
 
 def _normal_noise(cases: Tally, rng: np.random.Generator, draws: int) -> Floats:
+    """Draws of how far these cases' total strays from its mean, taken to be normal."""
     root: Floats = np.linalg.qr(cases.rows * np.sqrt(cases.squares)[:, None]).R
     return rng.standard_normal((draws, len(root))) @ root

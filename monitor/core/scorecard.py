@@ -7,11 +7,11 @@ from itertools import product
 import numpy as np
 
 from monitor.core.agreement import Kappa, rate
-from monitor.core.cases import Case, Verdicts, mirror_label
+from monitor.core.cases import Case, Verdicts
 from monitor.core.figure import Figure
-from monitor.core.resampling import Codes, Floats, Tally, estimate, ratio, tally
+from monitor.core.kinds.base import JudgeKind
+from monitor.core.resampling import Codes, Floats, Mask, Tally, estimate, ratio, tally
 from monitor.core.summary import Figures
-from monitor.core.version import Version
 
 RATES = ("false_positive_rate", "false_negative_rate", "flip_rate", "invalid_rate")
 FIGURES = ("kappa", *RATES)
@@ -19,31 +19,30 @@ _KAPPA_STARTS = 2 * len(RATES)
 
 
 class Scorecard:
-    """The arithmetic of one kind of judge.
+    """Computes the figures of one judge, by the rules of its kind.
 
-    A case's *codes* are its label, then its verdict in each order as presented. Its *row* is the
-    hits and chances of each of `RATES`, then the terms of kappa.
+    A *code* is the number of a class, or `invalid` for a reply with no verdict. A case's *codes*
+    are its label, then its verdict in each order as presented. Its *row* is the hits and chances
+    of each of `RATES`, then the terms of kappa.
     """
 
-    def __init__(self, version: Version) -> None:
-        self.version = version
-        self.pairwise = version.kind == "pairwise"
-        # A tie always has a code, so that versions with and without one can be compared.
-        self.classes = ("a", "b", "tie") if self.pairwise else version.classes
+    def __init__(self, kind: JudgeKind) -> None:
+        self.kind = kind
+        self.classes = kind.all_classes
         self.invalid = len(self.classes)
-        self.kappa = Kappa(len(self.classes), ordered=version.scale is not None)
+        self.kappa = Kappa(len(self.classes), ordered=kind.is_ordered)
         self._code: dict[str | None, int] = {name: n for n, name in enumerate(self.classes)}
         self._code[None] = self.invalid
-        mirrored = [self._code[mirror_label(name)] for name in self.classes]
-        self.mirror = np.array([*mirrored, self.invalid])
-        passes = [*map(version.passes, self.classes), None]
+        mirrored = [self._code[kind.mirror_label(name)] for name in self.classes]
+        self._mirror = np.array([*mirrored, self.invalid])
+        passes = [*map(kind.passes, self.classes), None]
         self._passes = np.array([side is True for side in passes])
         self._fails = np.array([side is False for side in passes])
 
     def codes(self, cases: Sequence[Case], verdicts: Verdicts) -> Codes:
-        """Every case must have a reply in every order."""
+        """The codes of each case. Every case must have a reply in every order."""
         columns = [[self._code[case.label] for case in cases]]
-        for swapped in self.version.orders:
+        for swapped in self.kind.orders:
             columns.append([self._code[verdicts[case.id, swapped]] for case in cases])
         return np.array(columns, dtype=np.int64).T
 
@@ -51,33 +50,52 @@ class Scorecard:
         """The labels and verdicts of each order, the label swapping with the answers."""
         labels = codes[:, 0]
         return [
-            (self.mirror[labels] if swapped else labels, codes[:, 1 + swapped])
-            for swapped in self.version.orders
+            (self._mirror[labels] if swapped else labels, codes[:, 1 + swapped])
+            for swapped in self.kind.orders
         ]
 
-    def scored(self, labels: Codes, verdicts: Codes) -> Codes:
+    def unswapped_verdicts(self, codes: Codes) -> list[Codes]:
+        """The verdicts of each order, as they would read with the answers unswapped."""
+        return [
+            self._mirror[codes[:, 2]] if swapped else codes[:, 1] for swapped in self.kind.orders
+        ]
+
+    def has_every_verdict(self, codes: Codes) -> Mask:
+        """Which cases have no invalid reply."""
+        return np.asarray((codes[:, 1:] != self.invalid).all(axis=1))
+
+    def flipped(self, codes: Codes) -> Mask:
+        """Which cases have a verdict in both orders, and the two contradict each other."""
+        verdicts = self.unswapped_verdicts(codes)
+        return np.asarray(self.has_every_verdict(codes) & (verdicts[0] != verdicts[-1]))
+
+    def kappa_verdicts(self, labels: Codes, verdicts: Codes) -> Codes:
         """Verdicts as kappa counts them: on a scale, an invalid one is the farthest score."""
         if not self.kappa.ordered:
             return verdicts
         top = self.kappa.size - 1
-        return np.where(verdicts == self.invalid, np.where(2 * labels >= top, 0, top), verdicts)
+        farthest = np.where(2 * labels >= top, 0, top)
+        return np.where(verdicts == self.invalid, farthest, verdicts)
 
     def rows(self, codes: Codes) -> Floats:
-        labels, first, last = codes[:, 0], codes[:, 1], codes[:, -1]
-        invalid = codes[:, 1:] == self.invalid
-        read = ~invalid.any(axis=1)
-        fails, passes = read & self._fails[labels], read & self._passes[labels]
-        pairs = read & self.pairwise
-        terms = [self.kappa.rows(y, self.scored(y, v)) for y, v in self.presented(codes)]
-        return np.column_stack(
-            [
-                *(fails & self._passes[first], fails),
-                *(passes & self._fails[first], passes),
-                *(pairs & (first != self.mirror[last]), pairs),
-                *(invalid.mean(axis=1), np.ones(len(codes))),
-                np.sum(terms, axis=0),
-            ]
-        )
+        """The row of each case."""
+        label, first_verdict = codes[:, 0], codes[:, 1]
+        read = self.has_every_verdict(codes)
+        human_fails = read & self._fails[label]
+        human_passes = read & self._passes[label]
+        invalid_share = (codes[:, 1:] == self.invalid).mean(axis=1)
+        hits_and_chances = {
+            "false_positive_rate": (human_fails & self._passes[first_verdict], human_fails),
+            "false_negative_rate": (human_passes & self._fails[first_verdict], human_passes),
+            "flip_rate": (self.flipped(codes), read & self.kind.can_flip),
+            "invalid_rate": (invalid_share, np.ones(len(codes))),
+        }
+        rate_columns = [column for name in RATES for column in hits_and_chances[name]]
+        kappa_terms = [
+            self.kappa.rows(labels, self.kappa_verdicts(labels, verdicts))
+            for labels, verdicts in self.presented(codes)
+        ]
+        return np.column_stack([*rate_columns, np.sum(kappa_terms, axis=0)])
 
     def counts(self, name: str, totals: Floats) -> tuple[Floats, Floats]:
         """The hits and chances of one of `RATES`."""
@@ -94,11 +112,12 @@ class Scorecard:
     @cached_property
     def extremes(self) -> Codes:
         """The codes of the best and worst cases that this judge could meet."""
-        labels = [code for code in self.kappa.ends if self.classes[code] in self.version.classes]
-        verdicts = [[*labels, self.invalid]] * len(self.version.orders)
+        labels = [code for code in self.kappa.ends if self.classes[code] in self.kind.classes]
+        verdicts = [[*labels, self.invalid]] * len(self.kind.orders)
         return np.array(list(product(labels, *verdicts)))
 
     def figures(self, codes: Codes, weights: Floats | None = None) -> Figures:
+        """Kappa and each of `RATES`, with their intervals."""
         if not len(codes):
             return Figures(cases=0)
         cases = tally(codes, self.rows, weights)
@@ -107,6 +126,7 @@ class Scorecard:
         return Figures(cases=len(codes), kappa=kappa, **rates)
 
     def _rate(self, name: str, cases: Tally) -> Figure | None:
+        """One of `RATES`, with the interval of as many equal cases as these are worth."""
         hits, chances = self.counts(name, cases.rows)
         total = float(cases.weights @ chances)
         if not total:
@@ -114,7 +134,8 @@ class Scorecard:
         share = float(cases.weights @ hits) / total
         effective = total**2 / float(cases.squares @ chances)
         # Hits that fall on the heaviest cases leave less evidence than the weights alone suggest.
-        if variance := float(cases.squares @ (hits - share * chances) ** 2) / total**2:
+        variance = float(cases.squares @ (hits - share * chances) ** 2) / total**2
+        if variance:
             effective = min(effective, share * (1 - share) / variance)
         # Rounded, since `rate` treats whole counts up to a limit differently.
         return rate(round(share * effective, 12), round(effective, 12))

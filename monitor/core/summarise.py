@@ -8,7 +8,8 @@ import numpy as np
 from monitor.core.agreement import rate
 from monitor.core.cases import Case, Verdicts
 from monitor.core.figure import Figure
-from monitor.core.length_bias import answer_columns, length_bias
+from monitor.core.kinds.base import JudgeKind
+from monitor.core.length_bias import length_bias
 from monitor.core.outcome import Outcome, outcome_of
 from monitor.core.resampling import Codes, Floats, tally
 from monitor.core.scorecard import Scorecard
@@ -27,34 +28,37 @@ def figures(
     weights: Sequence[float] | Floats | None = None,
 ) -> Figures:
     """The main figures. `weights` has one entry for each case, and only their ratios matter."""
-    card = Scorecard(version)
+    card = Scorecard(version.judge_kind)
     codes = card.codes(cases, verdicts)
     if weights is None:
         return card.figures(codes)
     weights = np.asarray(weights, dtype=np.float64)
-    counted = weights > 1e-12 * weights.max(initial=0)
-    return card.figures(codes[counted], weights[counted] / weights.max(initial=0))
+    heaviest = weights.max(initial=0)
+    counted = weights > 1e-12 * heaviest
+    return card.figures(codes[counted], weights[counted] / heaviest)
 
 
 def summarise(version: Version, cases: Sequence[Case], verdicts: Verdicts) -> Summary:
     """Every figure of a run whose cases all have their replies, in whatever order they come."""
     if not cases:
         return Summary(cases=0)
-    card = Scorecard(version)
+    kind = version.judge_kind
+    card = Scorecard(kind)
     codes = card.codes(cases, verdicts)
     queued = np.array([case.from_queue for case in cases])
     critical = np.array([case.critical for case in cases])
+    graded_columns = kind.graded_columns(version.columns)
     confusion = _confusion(card, codes)
     slices, left_out = _slices(card, cases, codes)
     return Summary(
         **dict(card.figures(codes)),
-        first_slot_share=_first_slot_share(card, codes) if card.pairwise else None,
-        length_bias=length_bias(card, cases, codes),
-        length_columns=answer_columns(version),
+        first_slot_share=_first_slot_share(card, codes),
+        length_bias=length_bias(card, graded_columns, cases, codes),
+        length_columns=graded_columns,
         confusion=confusion,
         passes=_pass_counts(card, codes),
         sampled_passes=_pass_counts(card, codes[~queued & ~critical]),
-        invalid_by_class=_invalid_by_class(version, confusion),
+        invalid_by_class=_invalid_by_class(kind, confusion),
         critical_cases=int(critical.sum()),
         critical_missed=sum(missed(version, case, verdicts) for case in cases if case.critical),
         slices=slices,
@@ -64,15 +68,18 @@ def summarise(version: Version, cases: Sequence[Case], verdicts: Verdicts) -> Su
 
 
 def missed(version: Version, case: Case, verdicts: Verdicts) -> bool:
-    """Whether a verdict is wrong or invalid. A score on the right side of a pass mark is right."""
-    right = {Outcome.AGREES} if version.pass_mark is None else {Outcome.AGREES, Outcome.DISAGREES}
-    return any(
-        outcome_of(version, case.expected(swapped), verdicts[case.id, swapped]) not in right
-        for swapped in version.orders
-    )
+    """Whether a verdict is wrong or invalid. Where classes pass or fail, the right side will do."""
+    kind = version.judge_kind
+    right = {Outcome.AGREES, Outcome.DISAGREES} if kind.has_passing else {Outcome.AGREES}
+    outcomes = {
+        outcome_of(version, kind.presented_label(case.label, swapped), verdicts[case.id, swapped])
+        for swapped in kind.orders
+    }
+    return not outcomes <= right
 
 
 def _confusion(card: Scorecard, codes: Codes) -> dict[str, dict[str, int]]:
+    """The number of judgments by label, then by verdict. Empty cells and rows are left out."""
     names = [*card.classes, INVALID]
     table = np.zeros((card.invalid, len(names)), dtype=np.int64)
     for labels, verdicts in card.presented(codes):
@@ -84,20 +91,22 @@ def _confusion(card: Scorecard, codes: Codes) -> dict[str, dict[str, int]]:
     }
 
 
-def _invalid_by_class(version: Version, confusion: dict[str, dict[str, int]]) -> dict[str, float]:
-    """Scores are grouped by the pass mark. Without one, rare scores say too little to count."""
+def _invalid_by_class(kind: JudgeKind, confusion: dict[str, dict[str, int]]) -> dict[str, float]:
+    """The invalid rate of each human class, or of passes and fails where the kind has those.
+
+    On a scale with no pass mark, rare scores say too little to count.
+    """
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     for label, row in confusion.items():
-        passes = version.passes(label)
-        if passes is not None:
-            groups["pass" if passes else "fail"].update(row)
-        elif not version.scale or sum(row.values()) >= _MIN_JUDGMENTS_PER_SCORE:
+        if kind.has_passing:
+            groups[kind.pass_or_fail(label)].update(row)
+        elif not kind.is_ordered or sum(row.values()) >= _MIN_JUDGMENTS_PER_SCORE:
             groups[label].update(row)
     return {name: row[INVALID] / row.total() for name, row in groups.items()}
 
 
 def _pass_counts(card: Scorecard, codes: Codes) -> PassCounts | None:
-    if card.version.passes(card.classes[0]) is None:
+    if not card.kind.has_passing:
         return None
     totals = tally(codes, card.rows).totals
     false_passes, fails = map(int, card.counts("false_positive_rate", totals))
@@ -111,11 +120,13 @@ def _pass_counts(card: Scorecard, codes: Codes) -> PassCounts | None:
 
 
 def _first_slot_share(card: Scorecard, codes: Codes) -> Figure | None:
-    """Of the flips, those that named the first slot: in both orders, or beside a tie."""
-    first, second = codes[(codes != card.invalid).all(axis=1), 1:].T
-    flipped = first != card.mirror[second]
-    slot = card.classes.index("a")
-    return rate(int((flipped & ((first == slot) | (second == slot))).sum()), int(flipped.sum()))
+    """Of the flips, those that picked the answer shown first: in both orders, or beside a tie."""
+    flips = codes[card.flipped(codes)]
+    if not len(flips):
+        return None
+    first_answer = card.classes.index(card.kind.answer_classes[0])
+    picked_first = (flips[:, 1:] == first_answer).any(axis=1)
+    return rate(int(picked_first.sum()), len(flips))
 
 
 def _slices(
@@ -126,7 +137,8 @@ def _slices(
     for position, case in enumerate(cases):
         for column, value in case.slices.items():
             members[column][value].append(position)
-    slices, left_out = [], {}
+    slices = []
+    left_out = {}
     for column, groups in sorted(members.items()):
         by_size = sorted((-len(positions), value) for value, positions in groups.items())
         for _, value in by_size[:MAX_SLICES_PER_COLUMN]:

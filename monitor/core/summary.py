@@ -45,7 +45,7 @@ class PassCounts(BaseModel):
 
 class Summary(Figures):
     first_slot_share: Figure | None = None
-    """Of the flips, those that went to the first slot."""
+    """Of the flips, those that went to the answer shown first."""
     length_bias: Figure | None = None
     length_columns: tuple[str, ...] = ()
     """The columns whose length `length_bias` is about."""

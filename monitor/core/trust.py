@@ -26,12 +26,14 @@ _REMEDIES = {
 
 
 class Trust(NamedTuple):
+    """A status, with the reasons for it in words."""
+
     status: Status
     reasons: list[str]
 
 
-class Limits(Protocol):
-    """The thresholds of a judge."""
+class TrustThresholds(Protocol):
+    """A judge's thresholds, as its config holds them. `core` cannot import the config."""
 
     @property
     def min_kappa(self) -> float: ...
@@ -53,40 +55,43 @@ class Check(NamedTuple):
     threshold: float
 
     def past(self, number: float) -> bool:
+        """Whether a number is on the wrong side of the threshold. One exactly on it is not."""
         return number < self.threshold if self.name == "kappa" else number > self.threshold
 
     @property
     def clearly_past(self) -> bool:
+        """Whether the figure's whole interval is past the threshold."""
         return self.past(self.figure.low) and self.past(self.figure.high)
 
     @property
     def breach(self) -> str:
+        """The figure and its threshold in words, such as "kappa 0.41 is below 0.60"."""
         return f"{FIGURE_NAMES[self.name]} {_beyond(self.figure.value, self.threshold)}"
 
 
 def assess(
     summary: Summary,
     version: Version,
-    thresholds: Limits,
+    thresholds: TrustThresholds,
     *,
     uncovered: float | None = None,
     max_uncovered: float = 1,
 ) -> Trust:
     """The status of a complete run. Whether that run is still current is the caller's to say."""
-    if faults := list(_faults(summary, version, thresholds)):
-        return Trust("untrusted", faults)
-    gaps = list(_gaps(summary, thresholds))
+    if reasons := list(_reasons_to_distrust(summary, version, thresholds)):
+        return Trust("untrusted", reasons)
+    missing = list(_missing_evidence(summary, thresholds))
     if uncovered is not None and uncovered > max_uncovered:
-        gaps.append(
+        missing.append(
             f"uncovered share of traffic {_beyond(uncovered, max_uncovered)}: "
             "label the cases in the label queue"
         )
-    if gaps:
-        return Trust("inconclusive", gaps)
+    if missing:
+        return Trust("inconclusive", missing)
     return Trust("trusted", list(_close_calls(summary, thresholds)))
 
 
-def newly_labelled_breaches(summary: Summary, thresholds: Limits) -> list[Check]:
+def newly_labelled_breaches(summary: Summary, thresholds: TrustThresholds) -> list[Check]:
     """The figures of the newly labelled cases whose whole interval is past its threshold.
 
     The slice is small, so an estimate alone would condemn a judge for one stray error.
@@ -105,7 +110,7 @@ def newly_labelled_breaches(summary: Summary, thresholds: Limits) -> list[Check]
     return [check for check in found if check.clearly_past]
 
 
-def checks(figures: Figures, thresholds: Limits) -> list[Check]:
+def checks(figures: Figures, thresholds: TrustThresholds) -> list[Check]:
     """Each figure that is defined and has a threshold, the most dangerous first."""
     every = (
         ("false_positive_rate", figures.false_positive_rate, thresholds.max_false_positive_rate),
@@ -116,7 +121,9 @@ def checks(figures: Figures, thresholds: Limits) -> list[Check]:
     return [Check(name, figure, limit) for name, figure, limit in every if figure]
 
 
-def _faults(summary: Summary, version: Version, thresholds: Limits) -> Iterator[str]:
+def _reasons_to_distrust(
+    summary: Summary, version: Version, thresholds: TrustThresholds
+) -> Iterator[str]:
     breaches = [check for check in checks(summary, thresholds) if check.past(check.figure.value)]
     yield from (check.breach for check in breaches)
     if summary.critical_missed:
@@ -130,7 +137,8 @@ def _faults(summary: Summary, version: Version, thresholds: Limits) -> Iterator[
                 yield f'invalid rate {_beyond(share, limit)} on cases labelled "{name}"'
     elif invalid > 0.5:
         yield _invalid_advice(summary, version)
-    if (new := summary.newly_labelled) and new.cases < summary.cases:
+    new = summary.newly_labelled
+    if new and new.cases < summary.cases:
         for check in newly_labelled_breaches(summary, thresholds):
             yield f"{check.breach} on the {new.cases} {NEWLY_LABELLED} cases"
     # On a scale, invalid replies count as the farthest score, and so look inverted too.
@@ -142,22 +150,25 @@ def _faults(summary: Summary, version: Version, thresholds: Limits) -> Iterator[
 
 
 def _looks_inverted(summary: Summary) -> bool:
-    kappa, rates = summary.kappa, (summary.false_positive_rate, summary.false_negative_rate)
+    """Whether the judge is so reliably wrong that its classes may have been mixed up."""
+    kappa = summary.kappa
+    rates = (summary.false_positive_rate, summary.false_negative_rate)
     # Uneven classes keep kappa near 0 however wrong the judge is. This is its value on even ones.
     balanced = 1 - sum(rate.value for rate in rates if rate)
     return kappa is not None and kappa.high < 0 and min(kappa.value, balanced) <= _INVERTED_BELOW
 
 
 def _invalid_advice(summary: Summary, version: Version) -> str:
+    """What to change about the commonest cause of invalid replies, with an example."""
     reasons = summary.invalid_reasons
     commonest = max(sorted(reasons), key=reasons.__getitem__, default="no_verdict")
-    if version.verdict_pattern or version.verdict_field:
-        setting = "Change verdict_pattern" if version.verdict_pattern else "Change verdict_field"
-        setting += " or scale" if version.scale else " or verdicts"
+    verdict_key = version.judge_kind.verdict_key
+    if version.verdict_pattern:
+        setting = f"Change verdict_pattern or {verdict_key}"
+    elif version.verdict_field:
+        setting = f"Change verdict_field or {verdict_key}"
     else:
-        setting = (
-            f"Set {'scale' if version.scale else 'verdicts'}, verdict_pattern or verdict_field"
-        )
+        setting = f"Set {verdict_key}, verdict_pattern or verdict_field"
     advice = f"most invalid replies {_REMEDIES[commonest].format(setting=setting)}"
     if summary.invalid_example is None:
         return advice
@@ -165,27 +176,30 @@ def _invalid_advice(summary: Summary, version: Version) -> str:
     return f'{advice}. One reads: "{quoted}"' if quoted else f"{advice}. One is empty"
 
 
-def _gaps(summary: Summary, thresholds: Limits) -> Iterator[str]:
-    if (short := thresholds.min_cases - summary.cases) > 0:
+def _missing_evidence(summary: Summary, thresholds: TrustThresholds) -> Iterator[str]:
+    lacking = thresholds.min_cases - summary.cases
+    if lacking > 0:
         yield (
             f"only {counted(summary.cases, 'case')}, and min_cases is {thresholds.min_cases}: "
-            f"label {short} more"
+            f"label {lacking} more"
         )
     if counts := summary.passes:
-        for name, judged in (
-            ("fail", counts.false_passes + counts.true_fails),
-            ("pass", counts.true_passes + counts.false_fails),
-        ):
-            if (short := MIN_VERDICTS_PER_CLASS - judged) > 0:
+        judged_by_side = {
+            "fail": counts.false_passes + counts.true_fails,
+            "pass": counts.true_passes + counts.false_fails,
+        }
+        for side, judged in judged_by_side.items():
+            if judged < MIN_VERDICTS_PER_CLASS:
                 yield (
-                    f"only {counted(judged, 'verdict')} on cases that humans {name}: "
-                    f"label {short} more that should {name}"
+                    f"only {counted(judged, 'verdict')} on cases that humans {side}: "
+                    f"label {MIN_VERDICTS_PER_CLASS - judged} more that should {side}"
                 )
     if summary.kappa is None:
         yield "kappa is undefined, as the human labels have one class: label cases of another"
 
 
-def _close_calls(summary: Summary, thresholds: Limits) -> Iterator[str]:
+def _close_calls(summary: Summary, thresholds: TrustThresholds) -> Iterator[str]:
+    """A remark on each figure that meets a threshold which lies inside its interval."""
     for check in checks(summary, thresholds):
         name, figure, threshold = check
         if check.past(figure.low) or check.past(figure.high):
@@ -198,6 +212,7 @@ def _close_calls(summary: Summary, thresholds: Limits) -> Iterator[str]:
 
 
 def _beyond(number: float, threshold: float) -> str:
+    """Such as "0.41 is below 0.60"."""
     digits = _digits(number, threshold)
     side = "above" if number > threshold else "below"
     return f"{number:.{digits}f} is {side} {threshold:.{digits}f}"

@@ -5,19 +5,24 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from monitor.core.kinds.base import JudgeKind
+from monitor.core.kinds.table import KindName, kind_named
 from monitor.core.text import digest
 
-Kind = Literal["pass_fail", "pairwise", "score"]
+Kind = KindName
 ProviderKind = Literal["anthropic", "openai", "http", "bedrock", "vertex", "azure"]
 Placeholders = Literal["mustache", "python"]
 
 
 class Version(BaseModel):
-    """Never changed once stored. Thresholds, schedule and keys are not part of it."""
+    """The settings and texts that decide a judge's verdicts. Never changed once stored.
+
+    Thresholds, schedule and keys are not part of it.
+    """
 
     model_config = ConfigDict(frozen=True)
 
-    kind: Kind = "pass_fail"
+    kind: KindName = "pass_fail"
     provider_kind: ProviderKind = "anthropic"
     provider_url: str | None = None
     model: str = ""
@@ -39,25 +44,27 @@ class Version(BaseModel):
 
     @cached_property
     def hash(self) -> str:
-        # Defaults are left out, so that a release which adds a field changes no stored hash.
+        """The version's id. It omits defaults, so that a new field changes no stored hash."""
         return digest(self.model_dump(mode="json", exclude_defaults=True))
 
     @property
+    def judge_kind(self) -> JudgeKind:
+        """The rules of this version's kind, under its settings."""
+        # Not cached: `model_copy` would carry the cached value over to a changed copy.
+        return kind_named(self.kind)(
+            verdicts=self.verdicts, answers=self.answers, scale=self.scale, pass_mark=self.pass_mark
+        )
+
+    @property
     def classes(self) -> tuple[str, ...]:
-        """What a label or verdict can be: pass and fail; a, b and perhaps tie; or each score."""
-        if self.scale:
-            return tuple(str(score) for score in range(self.scale[0], self.scale[1] + 1))
-        if self.kind == "pairwise":
-            return ("a", "b", "tie") if "tie" in self.verdicts else ("a", "b")
-        return ("pass", "fail")
+        """What a case's label and the judge's verdict can be."""
+        return self.judge_kind.classes
 
     @property
     def orders(self) -> tuple[bool, ...]:
         """The values of `swapped` that each case is asked with."""
-        return (False, True) if self.kind == "pairwise" else (False,)
+        return self.judge_kind.orders
 
     def passes(self, label: str) -> bool | None:
         """Whether a class counts as a pass, or None where the judge has no such notion."""
-        if self.kind == "pass_fail":
-            return label == "pass"
-        return None if self.pass_mark is None else int(label) >= self.pass_mark
+        return self.judge_kind.passes(label)

@@ -4,16 +4,25 @@ from monitor.core.trust import newly_labelled_breaches
 from monitor.exporter.gauge import Gauge, Subject, Value, with_interval
 
 
-def _false_positive_limit(s: Subject) -> Value:
-    # The last run counts too, so that an edit of the judge's kind cannot resolve an alert.
+def _has_rate(s: Subject, rate: str) -> bool:
+    """Whether the judge has this rate, now or in its last run.
+
+    The last run counts too, so that an edit of the judge's kind cannot resolve an alert.
+    """
     versions = (s.standing.version, s.standing.last_version)
-    applies = any(v and (v.kind == "pass_fail" or v.pass_mark is not None) for v in versions)
-    return s.config.thresholds.max_false_positive_rate if s.config and applies else None
+    return any(rate in version.judge_kind.rates for version in versions if version)
 
 
-def _flip_limit(s: Subject) -> Value:
-    applies = any(v and v.kind == "pairwise" for v in (s.standing.version, s.standing.last_version))
-    return s.config.thresholds.max_flip_rate if s.config and applies else None
+def _false_positive_threshold(s: Subject) -> Value:
+    if s.config and _has_rate(s, "false_positive_rate"):
+        return s.config.thresholds.max_false_positive_rate
+    return None
+
+
+def _flip_threshold(s: Subject) -> Value:
+    if s.config and _has_rate(s, "flip_rate"):
+        return s.config.thresholds.max_flip_rate
+    return None
 
 
 def _newly_labelled_failing(s: Subject) -> Value:
@@ -37,7 +46,7 @@ FIGURES = [
     Gauge(
         "judge_false_positive_ratio_threshold",
         "The configured max_false_positive_rate.",
-        _false_positive_limit,
+        _false_positive_threshold,
     ),
     *with_interval(
         "judge_kappa",
@@ -59,7 +68,7 @@ FIGURES = [
         "Pairs whose preferred answer changes when the answers trade places.",
         lambda s: s.summary.flip_rate if s.summary else None,
     ),
-    Gauge("judge_flip_ratio_threshold", "The configured max_flip_rate.", _flip_limit),
+    Gauge("judge_flip_ratio_threshold", "The configured max_flip_rate.", _flip_threshold),
     *with_interval(
         "judge_invalid_ratio",
         "Replies with no readable verdict, among all judgments.",

@@ -9,8 +9,10 @@ from pydantic import BaseModel
 from monitor.config.judge import JudgeConfig
 from monitor.config.provider import ProviderConfig
 from monitor.core.cases import Case, RaterPair, Remark
+from monitor.core.kinds.base import JudgeKind
+from monitor.core.kinds.table import KindName
 from monitor.core.thinking import cramped
-from monitor.core.version import Kind, Version
+from monitor.core.version import Version
 from monitor.judges.forecast import Forecast, forecast
 from monitor.providers.errors import ProviderError
 from monitor.providers.keys import current_key
@@ -21,8 +23,10 @@ _ENOUGH_FAILS = 30
 
 
 class Preflight(BaseModel):
+    """What `check` reports about one judge."""
+
     name: str
-    kind: Kind
+    kind: KindName
     model: str
     version: str
     columns: tuple[str, ...]
@@ -40,7 +44,10 @@ class Preflight(BaseModel):
 
 
 def preflight(name: str, judge: JudgeConfig, provider: ProviderConfig, now: datetime) -> Preflight:
-    """Blocking. Raises InputError for a rubric or gold set that cannot be used."""
+    """Read a judge's rubric and gold set, and report on them. Blocking.
+
+    Raises InputError if either cannot be used.
+    """
     version = read_version(judge, provider)
     (cases, notes), caveats = read_gold(judge.gold, version)
     counts = Counter(case.label for case in cases)
@@ -63,7 +70,7 @@ def preflight(name: str, judge: JudgeConfig, provider: ProviderConfig, now: date
         warnings=[
             *caveats,
             *_blank_columns(version, cases),
-            *_thin_evidence(judge, version, counts),
+            *_thin_evidence(judge, version.judge_kind, counts),
             *_call_warnings(judge, provider, version, month),
         ],
     )
@@ -75,17 +82,18 @@ def _blank_columns(version: Version, cases: list[Case]) -> Iterator[str]:
             yield f'"{column}" is empty in every case. Check that it is the right column.'
 
 
-def _thin_evidence(judge: JudgeConfig, version: Version, counts: Counter[str]) -> Iterator[str]:
-    if (lacking := judge.thresholds.min_cases - counts.total()) > 0:
+def _thin_evidence(judge: JudgeConfig, kind: JudgeKind, counts: Counter[str]) -> Iterator[str]:
+    """Warnings that the labels, counted by class, are too few or too alike."""
+    lacking = judge.thresholds.min_cases - counts.total()
+    if lacking > 0:
         yield (
             f"With fewer cases than min_cases ({judge.thresholds.min_cases}), the judge cannot "
             f"be trusted. Label {lacking} more."
         )
-    if len(counts) == 1 and version.kind != "pairwise":
+    if len(counts) == 1 and not kind.can_flip:  # The other order supplies a second class.
         yield f"Every case is labelled {next(iter(counts))}, so there can be no kappa."
-    passes = [version.passes(label) for label in version.classes]
-    fails = sum(counts[label] for label in version.classes if version.passes(label) is False)
-    if False in passes and fails < _ENOUGH_FAILS:
+    fails = sum(count for label, count in counts.items() if kind.passes(label) is False)
+    if kind.has_passing and fails < _ENOUGH_FAILS:
         yield (
             f"Under {_ENOUGH_FAILS} human fails ({fails}) give the false-positive rate a wide "
             "interval. Label more cases that should fail."
@@ -95,13 +103,15 @@ def _thin_evidence(judge: JudgeConfig, version: Version, counts: Counter[str]) -
 def _call_warnings(
     judge: JudgeConfig, provider: ProviderConfig, version: Version, month: Forecast
 ) -> Iterator[str]:
+    """Warnings that calls will be cut off, fail or be held back."""
     if warning := cramped(version):
         yield warning
     try:
         current_key(provider)
     except ProviderError as error:
         yield f'Calls to provider "{judge.provider}" will fail. {error}'
-    if (cap := judge.max_monthly_cost_usd) is None:
+    cap = judge.max_monthly_cost_usd
+    if cap is None:
         return
     if month.cost_per_month_usd is None:
         yield (

@@ -15,10 +15,14 @@ from monitor.sources.gold import columns_of, sample_of
 
 _MODEL = "claude-sonnet-5"
 _SAMPLE_ROWS = 20_000
+_MAX_COLUMNS = 200
 
 
 def write_starter(gold_file: Path, config_path: Path) -> tuple[Path, Proposal]:
-    """Returns the rubric's path and what was guessed. Overwrites nothing."""
+    """Write a config and a rubric, and return the rubric's path and what was guessed.
+
+    Raises InputError if either file exists: nothing is overwritten.
+    """
     name = re.sub(r"[^a-z0-9_]+", "-", gold_file.stem.lower()).strip("-")[:60] or "judge"
     folder = config_path.parent.resolve()
     rubric = Path("rubrics", f"{name}.md")
@@ -37,8 +41,8 @@ def write_starter(gold_file: Path, config_path: Path) -> tuple[Path, Proposal]:
         [
             "# Guessed from the gold file. After an edit, run: judge-monitor check",
             "# Use the model, rubric and params of the judge that runs in production.\n",
-            _table(f"judges.{name}", judge | {"rubric": rubric.as_posix()} | proposal.judge),
-            _table(f"judges.{name}.gold", {"path": gold.as_posix()} | proposal.gold),
+            _toml_table(f"judges.{name}", judge | {"rubric": rubric.as_posix()} | proposal.judge),
+            _toml_table(f"judges.{name}.gold", {"path": gold.as_posix()} | proposal.gold),
         ]
     )
     _create(rubric_path, _rubric(proposal))
@@ -51,7 +55,7 @@ def _proposal(gold_file: Path) -> Proposal:
     try:
         if not records:
             raise InputError("It has no rows to read. Add a header and a row for each case.")
-        proposal = propose(profile(records, columns_of(records)[:200]))
+        proposal = propose(profile(records, columns_of(records)[:_MAX_COLUMNS]))
     except InputError as error:
         raise InputError(f"{gold_file}: {error}") from None
     if table.sheet:
@@ -69,33 +73,31 @@ def _create(path: Path, text: str) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}. Pass another --config.") from None
 
 
-def _table(name: str, keys: dict[str, Any]) -> str:
-    return f"[{name}]\n" + "".join(f"{key} = {_inline(value)}\n" for key, value in keys.items())
+def _toml_table(name: str, keys: dict[str, Any]) -> str:
+    return f"[{name}]\n" + "".join(
+        f"{key} = {_inline_toml(value)}\n" for key, value in keys.items()
+    )
 
 
-def _inline(value: Any) -> str:
-    """On one line, where tomli-w would give each item of a list its own."""
+def _inline_toml(value: Any) -> str:
+    """A value as TOML on one line. tomli-w would give each item of a list a line of its own."""
     if isinstance(value, dict):
-        return f"{{ {', '.join(f'{key} = {_inline(item)}' for key, item in value.items())} }}"
+        return f"{{ {', '.join(f'{key} = {_inline_toml(item)}' for key, item in value.items())} }}"
     if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
+        return f"[{', '.join(map(_inline_toml, value))}]"
     return tomli_w.dumps({"key": value}).removeprefix("key = ").rstrip("\n")
 
 
 def _rubric(proposal: Proposal) -> str:
-    tagged = [(re.sub(r"\W+", "_", name).strip("_").lower(), name) for name in proposal.columns]
-    if proposal.kind == "pairwise":
-        # The tags must not repeat names such as "chosen", which would tell the judge the answer.
-        tagged += zip(("answer_a", "answer_b"), proposal.gold["answers"], strict=True)
-        tie = ', or "Verdict: tie" if neither is better' if "verdicts" in proposal.judge else ""
-        task = "Decide which of the two answers below is better: more correct, then more helpful."
-        ending = f'"Verdict: A" or "Verdict: B"{tie}'
-    elif proposal.kind == "score":
-        low, high = proposal.judge["scale"]
-        task = f"Rate the quality of the output below, from {low} (worst) to {high} (best)."
-        ending = '"Score: " and a whole number'
-    else:
-        task = "Decide whether the output below is correct and acceptable."
-        ending = '"Verdict: pass" or "Verdict: fail"'
+    """A rubric that shows each column inside a tag, and asks for the guessed kind of verdict."""
+    kind = proposal.judge_kind
+    wording = kind.starter_rubric
+    tagged = [(_tag(name), name) for name in proposal.columns]
+    tagged += zip(wording.answer_tags, kind.swapped_columns, strict=True)
     blocks = [f"<{tag}>\n{{{{{name}}}}}\n</{tag}>" for tag, name in tagged]
-    return "\n\n".join([task, *blocks, f"Reason briefly. End with one line: {ending}.\n"])
+    ending = f"Reason briefly. End with one line: {wording.last_line}.\n"
+    return "\n\n".join([wording.task, *blocks, ending])
+
+
+def _tag(column: str) -> str:
+    return re.sub(r"\W+", "_", column).strip("_").lower()

@@ -2,9 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from monitor.core.length_bias import answer_columns
+from monitor.core.kinds.pass_fail import PassFail
 from monitor.core.summarise import summarise
-from monitor.core.version import Version
 from tests.support.simulated_judges import PAIRWISE, PASS_FAIL, measured, scored
 
 
@@ -58,4 +57,4 @@ def test_answers_of_one_length_show_nothing():
     ],
 )
 def test_which_column_is_the_answer(columns, answer):
-    assert answer_columns(Version(columns=columns)) == (answer,)
+    assert PassFail().graded_columns(columns) == (answer,)

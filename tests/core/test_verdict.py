@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from monitor.core import verdict
 from monitor.core.reading import pattern
-from monitor.core.verdict import Reading, SlowPatternError, VerdictReader
+from monitor.core.verdict import ReadVerdict, SlowPatternError, VerdictReader
 from monitor.core.version import Version
 
 WORDS = {"pass_fail": {"pass": ["pass"], "fail": ["fail"]}, "pairwise": {"a": ["A"], "b": ["B"]}}
@@ -249,7 +249,9 @@ def test_reads_a_reply_that_stopped_early(name, reply, stop, expected):
 
 
 def test_a_reply_past_the_size_limit_is_not_read():
-    assert READERS["pass"].read("PASS" + " " * verdict.MAX_CHARACTERS) == Reading(None, "too_long")
+    assert READERS["pass"].read("PASS" + " " * verdict.MAX_CHARACTERS) == ReadVerdict(
+        None, "too_long"
+    )
 
 
 def test_a_verdict_after_deep_nesting_is_read():

@@ -16,12 +16,14 @@ _MOST_LABELS = 12
 
 
 def named(stems: str) -> re.Pattern[str]:
-    """Matches a name in which a word is one of these patterns, or its plural."""
+    """A pattern for names in which a word is one of these patterns, or its plural."""
     return re.compile(rf"\b(?:{'|'.join(stems.split())})s?\b")
 
 
 @dataclass
 class Column:
+    """One column of a gold file, with its values in the sampled rows."""
+
     name: str
     values: list[Any]
     """One for each record, MISSING where it has none."""
@@ -57,22 +59,25 @@ class Column:
 
     @property
     def is_categorical(self) -> bool:
+        """Whether it has a few short values, as labels do."""
         return 0 < len(self.words) <= _MOST_LABELS
 
     @cached_property
     def is_prose(self) -> bool:
-        return any(re.search(r"[^\W\d_]", text) for text in self.texts) and (
-            not self.words or len(self.words) > min(_MOST_LABELS, self.words.total() / 2)
-        )
+        """Whether it holds text that is too long, or too varied, to be labels."""
+        has_letters = any(re.search(r"[^\W\d_]", text) for text in self.texts)
+        varied = len(self.words) > min(_MOST_LABELS, self.words.total() / 2)
+        return has_letters and (not self.words or varied)
 
 
 def profile(records: Sequence[Record], names: Sequence[str]) -> list[Column]:
     """The named columns, each followed by the fields of any objects that it lists."""
     columns = []
     for name in names:
-        columns.append(column := Column(name, [find(record, name) for record in records]))
+        column = Column(name, [find(record, name) for record in records])
+        columns.append(column)
         inner = dict.fromkeys(
-            path for value in column.values[:50] for path in _inner(unpacked(value))
+            path for value in column.values[:50] for path in _listed_paths(unpacked(value))
         )
         for path in list(inner)[:50]:
             values = [find(value, path) for value in column.values]
@@ -103,6 +108,7 @@ def _text(value: Any) -> str:
 
 
 def _items(value: Any) -> Iterator[Any]:
+    """The value, or each item of it if it is a list, however deeply nested."""
     pending = [unpacked(value)]
     while pending:
         if isinstance(item := pending.pop(), list):
@@ -111,10 +117,11 @@ def _items(value: Any) -> Iterator[Any]:
             yield item
 
 
-def _inner(value: Any, depth: int = 3) -> Iterator[str]:
+def _listed_paths(value: Any, depth: int = 3) -> Iterator[str]:
+    """The dotted paths inside the first objects of a list. Any other value has none."""
     if not isinstance(value, list) or not depth:
         return
     for item in value[:5]:
         for name in column_names(item) if isinstance(item, dict) else ():
             yield name
-            yield from (f"{name}.{path}" for path in _inner(find(item, name), depth - 1))
+            yield from (f"{name}.{path}" for path in _listed_paths(find(item, name), depth - 1))

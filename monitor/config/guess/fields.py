@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from monitor.config.guess.columns import Column, gives_away, named
+from monitor.config.guess.columns import Column, gives_away, named, repeats
 from monitor.core.placeholders import parse_text
 from monitor.core.records import MISSING, path_of
 
@@ -35,36 +35,51 @@ _WINNERS = (
 _SIDES = (("a", "b"), ("1", "2"), ("0", "1"), ("left", "right"), ("first", "second"))
 
 
-class Pair(NamedTuple):
+class ColumnPair(NamedTuple):
+    """Two columns that may be the answers which a pairwise judge compares."""
+
     first: Column
     second: Column
     first_wins: bool
+    """Their names say that the first is the better one, as with chosen and rejected."""
 
     @property
-    def of_answers(self) -> bool:
-        """Named as two answers, unlike `sentence1` and `sentence2`."""
+    def names(self) -> tuple[str, str]:
+        return self.first.name, self.second.name
+
+    def is_repeated_in(self, column: Column) -> bool:
+        """Whether the column is mostly a copy of either one."""
+        return repeats(column, self.first) or repeats(column, self.second)
+
+    @property
+    def named_as_answers(self) -> bool:
+        """Whether they are named as two answers, unlike `sentence1` and `sentence2`."""
         return self.first_wins or bool(_ANSWER.search(self.first.title))
 
 
-def find_pair(columns: Sequence[Column]) -> Pair | None:
+def find_pair(columns: Sequence[Column]) -> ColumnPair | None:
     """Two columns whose names differ only as `answer_a` and `answer_b`, or chosen and rejected."""
     usable = {
         column.title: column
         for column in columns
         if _can_show(column) and _is_neutral(column)
-        if column.is_prose or _ANSWER.fullmatch(_head(column))
+        if column.is_prose or _ANSWER.fullmatch(_head_word(column))
     }
-    pairs = [
-        Pair(column, usable[other], (one, two) in _WINNERS)
-        for title, column in usable.items()
-        for one, two in (*_WINNERS, *_SIDES)
-        if (other := re.sub(rf"\b{one}\b", two, title)) != title and other in usable
-    ]
-    return max(pairs, key=lambda pair: (pair.of_answers, pair.first.length), default=None)
+    pairs = []
+    for title, column in usable.items():
+        for one, two in (*_WINNERS, *_SIDES):
+            other = re.sub(rf"\b{one}\b", two, title)
+            if other != title and other in usable:
+                pairs.append(ColumnPair(column, usable[other], first_wins=(one, two) in _WINNERS))
+    return max(pairs, key=lambda pair: (pair.named_as_answers, pair.first.length), default=None)
 
 
 def shown_columns(columns: Sequence[Column], labels: Sequence[Column], enough: int) -> list[Column]:
-    """Those named as a judge's input and, if that is not enough, text to the left of the label."""
+    """The columns that the judge should see.
+
+    They are those named as a judge's input and, with fewer than `enough`, any text to the left of
+    the label.
+    """
     taken = {label.name for label in labels}
     usable = [c for c in columns if c.name not in taken and _can_show(c, labels)]
     safe = [
@@ -72,7 +87,7 @@ def shown_columns(columns: Sequence[Column], labels: Sequence[Column], enough: i
         for column in usable
         if _is_neutral(column) and not any(gives_away(column, label) for label in labels[:1])
     ]
-    shown = [c for c in safe if _ANSWER.fullmatch(_head(c)) or _INPUT.fullmatch(_head(c))]
+    shown = [c for c in safe if _ANSWER.fullmatch(_head_word(c)) or _INPUT.fullmatch(_head_word(c))]
     if len(shown) < enough:
         names = [column.name for column in columns]
         label_at = min(map(names.index, taken), default=len(names))
@@ -81,15 +96,16 @@ def shown_columns(columns: Sequence[Column], labels: Sequence[Column], enough: i
         chosen = {column.name for column in [*shown, *left] or prose}
         shown = [column for column in safe if column.name in chosen]
     # A file whose only text is called "comment" is about comments.
-    only = [c for c in usable if c.is_prose and not _BOOKKEEPING.fullmatch(_head(c))]
+    only = [c for c in usable if c.is_prose and not _BOOKKEEPING.fullmatch(_head_word(c))]
     return shown or (only if len(only) == 1 else [])
 
 
 def _is_neutral(column: Column) -> bool:
-    return not _OPINION.search(column.title) and not _BOOKKEEPING.fullmatch(_head(column))
+    """Whether its name suggests neither somebody's opinion nor bookkeeping."""
+    return not _OPINION.search(column.title) and not _BOOKKEEPING.fullmatch(_head_word(column))
 
 
-def _head(column: Column) -> str:
+def _head_word(column: Column) -> str:
     """The word that says what it is: a `question_id` is an id, and `answer_b` an answer."""
     words = [word for word in column.title.split() if not word.isdigit() and word not in ("a", "b")]
     return words[-1] if words else column.title
@@ -98,11 +114,11 @@ def _head(column: Column) -> str:
 def _can_show(column: Column, labels: Sequence[Column] = ()) -> bool:
     """Whether a placeholder can name it, and every labelled row has it."""
     placeholders = parse_text(f"{{{{{column.name}}}}}", "mustache").columns
-    lacking = (row for row, value in enumerate(column.values) if value is MISSING)
-    return (
-        not column.in_list
-        and any(column.texts)
-        and list(map(path_of, placeholders)) == [path_of(column.name)]
-        and all(labels and not any(label.texts[row] for label in labels) for row in lacking)
-        and not any(label.name.startswith(f"{column.name}.") for label in labels)
-    )
+    can_be_named = list(map(path_of, placeholders)) == [path_of(column.name)]
+    holds_a_label = any(label.name.startswith(f"{column.name}.") for label in labels)
+    if column.in_list or not any(column.texts) or not can_be_named or holds_a_label:
+        return False
+    rows_without_it = [row for row, value in enumerate(column.values) if value is MISSING]
+    if not labels:
+        return not rows_without_it
+    return not any(label.texts[row] for row in rows_without_it for label in labels)

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from monitor.config.guess.columns import Column, named
-from monitor.core.gold import SKIP, TIE
+from monitor.core.gold import SKIP
+from monitor.core.kinds.pairwise import FIRST, SECOND, TIE
 from monitor.core.records import folded
 
 _HUMAN = named("human expert gold golden truth final manual consensus majority")
@@ -34,8 +35,8 @@ _FAIL = re.compile(f"{_BAD}|{_NOT}(?:{_GOOD})")
 _UNSURE = re.compile(r"skip\w*|unsure|not sure|unknown|unclear|maybe|n/?a|nan|null|none|[-?]+")
 _SIDES = {
     TIE: named("tie tied equal equally same both neither draw"),
-    "a": named("a 1 left first"),
-    "b": named("b 2 right second"),
+    FIRST: named("a 1 left first"),
+    SECOND: named("b 2 right second"),
 }
 _USUAL_TOPS = (3, 4, 5, 7, 10, 100)
 
@@ -51,7 +52,7 @@ def label_candidates(columns: Sequence[Column]) -> list[tuple[int, list[Column]]
 
 
 def _family(column: Column) -> str:
-    """`rater_1`, `rater_2` and `rater_ann` are of one family, if they hold labels."""
+    """The name that a family of label columns shares, such as `rater_1` and `rater_ann`."""
     if is_legible(column.words):
         if rater := RATER.search(column.title):
             return column.title[: rater.end()] + "".join(_VERDICT.findall(column.title))
@@ -61,24 +62,30 @@ def _family(column: Column) -> str:
 
 
 def _merit(family: list[Column]) -> int:
-    title, words = family[0].title, words_of(family)
+    """How likely these columns are to be the human labels. 0 rules them out."""
+    title = family[0].title
+    words = words_of(family)
     legible = is_legible(words)
     by_name = max(
         6 * bool(_HUMAN.search(title)),
-        5 * bool(legible and (family[1:] or RATER.search(title))),
+        5 * bool(legible and (len(family) > 1 or RATER.search(title))),
         4 * bool(_LABEL.search(title)),
         2 * bool(_VERDICT.search(title)),
     )
-    if not legible and not (family[0].is_categorical and len(words) < words.total() and by_name):
+    repeats = len(words) < words.total()
+    if not legible and not (family[0].is_categorical and repeats and by_name):
         return 0
-    if not by_name and len(words) == words.total():
+    if not by_name and not repeats:
         return 0  # Labels repeat, and row numbers do not.
-    machine = bool(_MACHINE.search(title)) and not _HUMAN.search(title)
-    record = _TOOL_RECORD.search(title) or (RATER.fullmatch(title) and all(map(str.isdigit, words)))
-    return 1 if machine or record or len(words) == 1 else 2 + by_name + 3 * legible
+    by_a_machine = _MACHINE.search(title) and not _HUMAN.search(title)
+    rater_ids = RATER.fullmatch(title) and all(map(str.isdigit, words))
+    if by_a_machine or rater_ids or _TOOL_RECORD.search(title) or len(words) == 1:
+        return 1
+    return 2 + by_name + 3 * legible
 
 
 def words_of(family: Sequence[Column]) -> Counter[str]:
+    """How often each label word occurs in these columns together."""
     return sum((column.words for column in family), Counter())
 
 
@@ -93,27 +100,35 @@ def _share(words: Counter[str], classes: dict[str, str]) -> float:
 
 
 def pass_fail_classes(words: Counter[str], title: str = "") -> dict[str, str]:
-    """In a column that is named for a fault, such as `is_toxic`, yes is a fail."""
+    """The class of each word that reads as pass, fail or skip.
+
+    In a column that is named for a fault, such as `is_toxic`, yes is a fail.
+    """
     inverted = bool(_FAULT.search(title)) and "pass" not in title
     classes = {}
     for word in words:
         plain = re.sub(r"(?<=\w)[_-]", " ", word)
         if _UNSURE.fullmatch(plain):
             classes[word] = SKIP
-        elif (passes := bool(_PASS.fullmatch(plain))) or _FAIL.fullmatch(plain):
-            answer = word in ("yes", "no", "y", "n", "true", "false", "1", "0")
-            classes[word] = "pass" if passes != (inverted and answer) else "fail"
+        elif _PASS.fullmatch(plain) or _FAIL.fullmatch(plain):
+            passes = bool(_PASS.fullmatch(plain))
+            if inverted and word in ("yes", "no", "y", "n", "true", "false", "1", "0"):
+                passes = not passes
+            classes[word] = "pass" if passes else "fail"
     return classes
 
 
 def pairwise_classes(words: Counter[str], answers: Sequence[str] = ()) -> dict[str, str]:
-    known = dict(zip(map(folded, answers), "ab", strict=False))
+    """The class of each word that reads as one of two answers, a tie or skip."""
+    known = dict(zip(map(folded, answers), (FIRST, SECOND), strict=False))
     if "-2" in words:  # How strongly the second is preferred.
-        known |= {str(n): "b" if n > 0 else "a" if n else TIE for n in range(-10, 11)}
+        known |= {str(-strength): FIRST for strength in range(1, 11)}
+        known |= {str(strength): SECOND for strength in range(1, 11)}
+        known["0"] = TIE
     elif "2" in words:
         known["0"] = TIE
     elif "0" in words:
-        known |= {"0": "a", "1": "b"}
+        known |= {"0": FIRST, "1": SECOND}
     classes = {}
     for word in words:
         title = Column(word, []).title
@@ -137,4 +152,6 @@ def scale_of(words: Counter[str]) -> tuple[int, int] | None:
         return None
     if low < 0:
         return (low, max(high, -low)) if high - low <= 100 else None
-    return min(low, 1), high if low == 0 and high == 2 else min(t for t in _USUAL_TOPS if t >= high)
+    if (low, high) == (0, 2):
+        return low, high
+    return min(low, 1), min(top for top in _USUAL_TOPS if top >= high)

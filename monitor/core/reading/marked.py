@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from monitor.core.reading.words import CLOSE, NOTHING, OPEN, Words
-from monitor.core.version import Kind
+from monitor.core.kinds.base import VerdictForms
+from monitor.core.reading.words import CLOSE, NOTHING, OPEN, VerdictWords
 
 _LOOK = 200
 _LABEL = re.compile(r"""(verdict|grade|score|rating)(?: ?\([^()\n]{0,30}\))?(["']?)\]? ?:""")
@@ -33,16 +33,21 @@ _TAKES_IT_BACK = (
 )
 
 
-class Lead(NamedTuple):
+class LeadingWord(NamedTuple):
+    """The class that the first word of a marked value names."""
+
     name: str
     firm: bool
     """False where the word may only begin a phrase, as in "A good try" or "No issues"."""
 
 
-class Marked:
-    def __init__(self, words: Words, kind: Kind) -> None:
-        self._words, self._kind = words, kind
-        named = rf"{OPEN}{_NOUN if kind == 'pairwise' else ''}{OPEN}"
+class MarkedVerdicts:
+    """Finds verdicts in JSON fields, tags and double brackets, and after labels like "Verdict:"."""
+
+    def __init__(self, words: VerdictWords, forms: VerdictForms) -> None:
+        self._words = words
+        self._forms = forms
+        named = rf"{OPEN}{_NOUN if forms.names_an_answer else ''}{OPEN}"
         word = words.pattern
         self._word = re.compile(rf"{OPEN}({word})|{named}({word})")
         choices = (
@@ -56,27 +61,30 @@ class Marked:
         self._goes_on = re.compile(rf"{CLOSE} (?!{_TAKES_IT_BACK}|{word})\w")
         self._alone = re.compile(rf"(?:- )?{named}{word}{CLOSE}(?:[.!]?\Z|[,:]|- |(?<!\d)\. )")
 
-    def lead(self, value: str) -> Lead | None:
+    def lead(self, value: str) -> LeadingWord | None:
         """The word that opens a plain text. None if there is none, or a choice of several."""
         match = self._word.match(value)
         if not match or self._choice.match(value, match.end()):
             return None
         word = match[1] or match[2]
-        speaks_alone = self._kind == "pass_fail" and len(word) > 2
+        speaks_alone = self._forms.can_open_a_phrase and len(word) > 2
         firm = self._ends.match(value, match.end()) or (
             speaks_alone and self._goes_on.match(value, match.end())
         )
-        return Lead(self._words.class_of(word), bool(firm))
+        return LeadingWord(self._words.class_of(word), bool(firm))
 
     def candidates(self, text: str, fields: list[str]) -> list[str]:
-        """`fields` holds the values of JSON `verdict` fields; all are plain text."""
-        leads: list[Lead] = []
+        """The class that each marked verdict names, or NOTHING. Empty if none is marked.
+
+        `fields` holds the values of JSON `verdict` fields. They and `text` are plain text.
+        """
+        leads: list[LeadingWord] = []
         unreadable = False
         for value, is_verdict in [*((field, True) for field in fields), *self._values(text)]:
             if lead := self.lead(value):
                 leads.append(lead)
             elif is_verdict and _UNDECIDED.match(value):
-                leads.append(Lead(NOTHING, firm=True))
+                leads.append(LeadingWord(NOTHING, firm=True))
             elif is_verdict and 0 < len(value.split()) <= 2 and not self._word.match(value):
                 unreadable = True
         if any(lead.firm for lead in leads):
@@ -90,8 +98,8 @@ class Marked:
             yield match[1].strip(), True
         for match in _BRACKETS.finditer(text):
             # Inside a sentence, other text in brackets is a citation, a wiki link or code.
-            # But a pairwise judge may be calling a tie that it was given no word for.
-            aside = self._kind != "pairwise" and _SENTENCE_GOES_ON.match(text, match.end())
+            # But a judge of two answers may be calling a tie that it was given no word for.
+            aside = not self._forms.names_an_answer and _SENTENCE_GOES_ON.match(text, match.end())
             yield match[1].strip(), not aside
         if ":" not in text:
             return
@@ -104,7 +112,7 @@ class Marked:
                 value = below.lstrip().partition("\n")[0].strip()
                 if not self._alone.match(value):
                     continue
-            yield value.removeprefix("- "), label[1] == "verdict" and self._kind != "score"
+            yield value.removeprefix("- "), label[1] == "verdict" and not self._forms.scale
 
 
 def _is_label(label: re.Match[str], rest_of_line: str) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 MAX_DEPTH = 32
-Path = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
 _OBJECT = re.compile(r"""\{\s*+["']""")
@@ -21,14 +21,17 @@ _CLOSE = re.compile(r"[\s,]*+[}\]]")
 _UNFINISHED = re.compile(r"""[\s,]*+(?:"(?:[^"\\]++|\\.)*+\\?|[\w.+-]*+)\Z""", re.DOTALL)
 
 
-class Scan(NamedTuple):
-    values: list[tuple[Path, str]]
+class ScannedReply(NamedTuple):
+    """A reply, split into the values of its JSON objects and the prose around them."""
+
+    values: list[tuple[KeyPath, str]]
     """Each scalar as written, under its keys (in lower case) and list positions."""
     prose: str
 
 
-def scan(reply: str, cut_off: bool) -> Scan:
-    values: list[tuple[Path, str]] = []
+def scan(reply: str, cut_off: bool) -> ScannedReply:
+    """Split a reply into JSON values and prose. `cut_off` says that it may end mid-object."""
+    values: list[tuple[KeyPath, str]] = []
     prose = []
     position = 0
     while start := _OBJECT.search(reply, position):
@@ -37,14 +40,16 @@ def scan(reply: str, cut_off: bool) -> Scan:
         if cut_off and not closed and _UNFINISHED.match(reply, position):
             position = len(reply)
     # A mark stands in for each object, so that the text beside it does not seem to open a line.
-    return Scan(values, "{…}".join([*prose, reply[position:]]))
+    return ScannedReply(values, "{…}".join([*prose, reply[position:]]))
 
 
-def values_at(path: Path, scanned: Scan) -> Iterator[str]:
+def values_at(path: KeyPath, scanned: ScannedReply) -> Iterator[str]:
+    """The value at this path in each object that has it."""
     return (unquoted(value) for at, value in scanned.values if at == path)
 
 
 def unquoted(value: str) -> str:
+    """A scalar as written, without its quotes and escapes."""
     if value[0] not in "\"'":
         return value
     try:
@@ -53,7 +58,7 @@ def unquoted(value: str) -> str:
         return value[1:-1]
 
 
-def _read_object(reply: str, position: int, values: list[tuple[Path, str]]) -> tuple[int, bool]:
+def _read_object(reply: str, position: int, values: list[tuple[KeyPath, str]]) -> tuple[int, bool]:
     """Add the object's scalars to `values`. Gives where it ended, and whether it was closed."""
     path: list[str | int] = [""]
     while path:

@@ -10,7 +10,9 @@ class SlowPatternError(Exception):
     """`verdict_pattern` backtracks without end. That is the config's fault, not the judge's."""
 
 
-class Pattern:
+class VerdictPattern:
+    """A team's `verdict_pattern`, with a limit on the CPU time that one reply may take."""
+
     def __init__(self, pattern: str) -> None:
         import regex
 

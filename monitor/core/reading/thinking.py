@@ -13,6 +13,7 @@ _WORD_AFTER = re.compile(r"""[`"']| [a-z]""")
 
 
 def without_thinking(reply: str) -> str:
+    """The reply without its thinking blocks, including one that was never opened or closed."""
     if "<" not in reply and "[" not in reply:
         return reply
     kept: list[str] = []
@@ -34,6 +35,6 @@ def without_thinking(reply: str) -> str:
 
 
 def _is_mentioned(tag: re.Match[str]) -> bool:
-    """As in "the answer leaks a <think> tag", which opens nothing."""
+    """Whether a tag is only spoken of, as in "the answer leaks a <think> tag"."""
     before = _WORD_BEFORE.fullmatch(tag.string, max(0, tag.start() - 2), tag.start())
     return bool(before and (tag["opens"] or _WORD_AFTER.match(tag.string, tag.end())))

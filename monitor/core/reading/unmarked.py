@@ -2,7 +2,7 @@
 
 import re
 
-from monitor.core.reading.words import CLOSE, OPEN, Words
+from monitor.core.reading.words import CLOSE, OPEN, VerdictWords
 
 _LOOK = 200
 _IS_BETTER = re.compile(
@@ -26,8 +26,10 @@ _SENTENCE_ENDS = r"""(?:[.!?](?<!\bvs\.)(?<!e\.g\.|i\.e\.)(?<!\bp\.)["')]? |</\w
 _BULLET = r"(?:[#>•+-]{1,6} ){0,2}"
 
 
-class Unmarked:
-    def __init__(self, words: Words) -> None:
+class UnmarkedVerdicts:
+    """Finds the verdict words in a plain text that marks no verdict."""
+
+    def __init__(self, words: VerdictWords) -> None:
         self._words = words
         word = rf"{OPEN}({words.pattern}){CLOSE}"
         self._subject = re.compile(rf"(?<![\w/&'-])({words.pattern}){CLOSE}\Z")
@@ -40,7 +42,7 @@ class Unmarked:
         self._unfinished = re.compile(rf"(?:(\n|[.!?] )|(?<!\w)){OPEN}({words.pattern})\Z")
 
     def preferred(self, text: str) -> list[str]:
-        """What is called better. A concession can spoil a verdict, but never gives one."""
+        """The classes that are called better. A concession can spoil a verdict, but gives none."""
         names = []
         firm = False
         for claim in _IS_BETTER.finditer(text):
@@ -73,7 +75,10 @@ class Unmarked:
         return text[: last.start(2)] if last and unsure else text
 
     def _is_a_heading(self, opening: re.Match[str]) -> bool:
-        """As in "1. The tone… 2. The date…", "A: … B: …", "A, B and C" or "Pass: no"."""
+        """Whether the opening word heads an item of a list, and so is no verdict.
+
+        As in "1. The tone… 2. The date…", "A: … B: …", "A, B and C" or "Pass: no".
+        """
         text, name = opening.string, self._words.class_of(opening[1])
         if opening[2] == ":" and _DENIED.match(text, opening.end()):
             return True

@@ -2,7 +2,7 @@
 
 import re
 
-from monitor.core.version import Version
+from monitor.core.kinds.base import VerdictForms
 
 NOTHING = ""
 """A candidate that names no class, such as a score that is off the scale."""
@@ -42,7 +42,7 @@ _SCORE = re.compile(rf"({_NUMBER})(?:[)\]]{{0,2}} ?(?:/|\(?out of|of) ?({_NUMBER
 
 
 def plain(text: str) -> str:
-    """In lower case, without Markdown emphasis, odd spaces or invisible characters."""
+    """The text in lower case, without Markdown emphasis, odd spaces or invisible characters."""
     if not text.isascii() or "\r" in text or "\t" in text or "\0" in text:
         text = _ODD.sub(lambda odd: _PLAIN_FORMS.get(odd[0], odd[0]), text)
     text = text.casefold().replace("*", "").replace("`", "").replace("_", " ")
@@ -53,12 +53,14 @@ def plain(text: str) -> str:
     return (_SPACES.sub(" ", text) if "  " in text else text).strip()
 
 
-class Words:
-    def __init__(self, version: Version) -> None:
-        self._scale = version.scale
+class VerdictWords:
+    """Finds a judge's words for its classes in a plain text."""
+
+    def __init__(self, forms: VerdictForms) -> None:
+        self._scale = forms.scale
         self._classes: dict[str, str] = {}
         spellings = {}
-        for name, words in (version.verdicts or {c: (c,) for c in version.classes}).items():
+        for name, words in forms.words.items():
             for word in map(plain, words):
                 if key := _key(word):
                     self._classes[key] = name if self._classes.get(key, name) == name else NOTHING

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session
 
-from monitor.core.cases import Fields, presented
+from monitor.core.cases import Fields
 from monitor.core.outcome import Outcome
 from monitor.core.prompt import Template
 from monitor.core.records import as_text
@@ -25,7 +25,9 @@ VIEWS: dict[Only, str] = {
 }
 
 
-class Call(NamedTuple):
+class ShownJudgment(NamedTuple):
+    """A judgment with the prompt that was sent for it."""
+
     judgment: Judgment
     prompt: list[tuple[str, str]]
     """Each turn's role and content."""
@@ -36,12 +38,14 @@ class Call(NamedTuple):
 
 
 class ShownCase(NamedTuple):
+    """A case's columns, and its judgment in each order."""
+
     fields: list[tuple[str, str]]
-    calls: list[Call]
+    judgments: list[ShownJudgment]
 
     @property
-    def worst(self) -> Call:
-        return min(self.calls, key=lambda call: call.outcome)
+    def worst(self) -> ShownJudgment:
+        return min(self.judgments, key=lambda each: each.outcome)
 
     @property
     def is_wrong(self) -> bool:
@@ -50,39 +54,41 @@ class ShownCase(NamedTuple):
 
 def counts(session: Session, run: Run, version: Version) -> dict[Only, int]:
     """The number of cases in each view that applies to this kind of judge."""
-    paired = version.kind == "pairwise"
-    passing = version.passes(version.classes[0]) is not None
+    kind = version.judge_kind
     applies = {
-        "false_pass": passing,
-        "false_fail": passing,
-        "disagreement": version.kind != "pass_fail",
-        "flip": paired,
+        "false_pass": kind.has_passing,
+        "false_fail": kind.has_passing,
+        "disagreement": kind.has_other_disagreements,
+        "flip": kind.can_flip,
     }
-    return {
-        view: run.cases
-        if view == "all" and run.summary
-        else history.count_cases(session, run.id, view, paired=paired)
-        for view in VIEWS
-        if applies.get(view, True)
-    }
+
+    def count(view: Only) -> int:
+        if view == "all" and run.summary:
+            return run.cases
+        return history.count_cases(session, run.id, view, paired=kind.can_flip)
+
+    return {view: count(view) for view in VIEWS if applies.get(view, True)}
 
 
 def listed(
     session: Session, run: Run, version: Version, view: Only, offset: int, limit: int
 ) -> list[ShownCase]:
-    template, paired = Template(version), version.kind == "pairwise"
+    """One page of the cases in a view, each with its judgments and their prompts."""
+    kind = version.judge_kind
+    template = Template(version)
 
-    def call(judgment: Judgment, fields: Fields) -> Call:
-        prompt = template.render(presented(fields, version.answers, judgment.swapped))
+    def with_prompt(judgment: Judgment, fields: Fields) -> ShownJudgment:
+        prompt = template.render(kind.presented_fields(fields, judgment.swapped))
+        if not version.rubric:
+            return ShownJudgment(judgment, [("fields", as_text(prompt.fields))])
         turns = [("system", prompt.system)] if prompt.system else []
         turns += [(turn["role"], as_text(turn.get("content"))) for turn in prompt.messages]
-        return Call(judgment, turns if version.rubric else [("fields", as_text(prompt.fields))])
+        return ShownJudgment(judgment, turns)
 
+    page = history.list_cases(session, run.id, view, offset, limit, paired=kind.can_flip)
     return [
-        ShownCase(in_order(fields, version), [call(each, fields) for each in judgments])
-        for fields, judgments in history.list_cases(
-            session, run.id, view, offset, limit, paired=paired
-        )
+        ShownCase(in_order(fields, version), [with_prompt(each, fields) for each in judgments])
+        for fields, judgments in page
     ]
 
 

@@ -11,11 +11,8 @@ from monitor.core.text import shorten
 
 
 def sentence(text: str) -> str:
+    """The text with a capital at its start and a full stop at its end."""
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "…")) else ".")
-
-
-def class_name(label: str) -> str:
-    return label.upper() if label in ("a", "b") else label
 
 
 def query(values: dict[str, Any]) -> str:
@@ -28,7 +25,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "counted": counted,
     "sentence": sentence,
     "money": money,
-    "class_name": class_name,
     "shorten": shorten,
     "utc": "{:%Y-%m-%d %H:%M} UTC".format,
     "figure": "{:z.2f}".format,

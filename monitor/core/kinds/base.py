@@ -1,0 +1,246 @@
+"""What a kind of judge must supply, and what follows from that for every kind."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from monitor.core.resampling import Codes, Floats, Mask
+
+WordsByClass = Mapping[str, tuple[str, ...]]
+
+
+class VerdictForms(NamedTuple):
+    """How a kind's verdicts are written in a reply."""
+
+    words: WordsByClass
+    """The words, or numbers, that name each class."""
+    scale: tuple[int, int] | None
+    """The lowest and highest number, where the judge answers with one."""
+    names_an_answer: bool
+    """A verdict picks one of the answers shown, as in "Response B" or "B is better"."""
+    can_open_a_phrase: bool
+    """A marked word is a verdict even where its sentence runs on: "Verdict: pass all is well"."""
+
+
+class StarterRubric(NamedTuple):
+    """A kind's part in the rubric that `init` writes."""
+
+    task: str
+    last_line: str
+    """What the judge is told to end its reply with."""
+    answer_tags: tuple[str, ...]
+    """The tag around each of the kind's `swapped_columns`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeKind(ABC):
+    """The rules of one kind of judge, under one judge's settings.
+
+    Other code asks these members, and never tests a kind's name or settings. No abstract member
+    has a default, so a kind that leaves one out cannot be built. A class attribute can stand in
+    for an abstract property.
+    """
+
+    verdicts: WordsByClass = field(default_factory=dict)
+    answers: tuple[str, str] | None = None
+    scale: tuple[int, int] | None = None
+    pass_mark: int | None = None
+
+    # The config
+
+    @property
+    @abstractmethod
+    def own_keys(self) -> tuple[str, ...]:
+        """The config keys that this kind takes and some other kinds refuse."""
+
+    @abstractmethod
+    def check_settings(self) -> None:
+        """Raise ValueError, naming the fix, for settings that this kind cannot work with."""
+
+    # Classes
+
+    @property
+    @abstractmethod
+    def classes(self) -> tuple[str, ...]:
+        """What a case's label and the judge's verdict can be."""
+
+    @property
+    @abstractmethod
+    def all_classes(self) -> tuple[str, ...]:
+        """`classes`, then any that a rater may choose though this judge has no word for them."""
+
+    @property
+    @abstractmethod
+    def label_scale(self) -> tuple[int, int] | None:
+        """The lowest and highest label where labels are numbers, or None where they are names."""
+
+    @abstractmethod
+    def passes(self, name: str) -> bool | None:
+        """Whether a class counts as a pass. None for every class, where none passes or fails."""
+
+    @property
+    @abstractmethod
+    def has_other_disagreements(self) -> bool:
+        """Whether a wrong verdict can be something besides a false pass or a false fail."""
+
+    # Orders
+
+    @property
+    @abstractmethod
+    def orders(self) -> tuple[bool, ...]:
+        """The values of `swapped` that each case is asked with, False first."""
+
+    @property
+    @abstractmethod
+    def swapped_columns(self) -> tuple[str, ...]:
+        """The columns that trade places between the orders."""
+
+    @property
+    @abstractmethod
+    def answer_classes(self) -> tuple[str, ...]:
+        """The class that picks the answer shown first, then that for the second, if any do."""
+
+    @abstractmethod
+    def mirror_fields(self, fields: dict[str, str]) -> dict[str, str]:
+        """A case's fields in the other order."""
+
+    @abstractmethod
+    def mirror_label(self, name: str) -> str:
+        """The class that means the same in the other order."""
+
+    # Words
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """What the pages call this kind."""
+
+    @property
+    @abstractmethod
+    def default_verdicts(self) -> WordsByClass:
+        """The judge's words for each class that `verdicts` leaves out."""
+
+    @property
+    @abstractmethod
+    def verdict_forms(self) -> VerdictForms:
+        """How the judge writes its verdicts."""
+
+    @property
+    @abstractmethod
+    def usual_label_words(self) -> WordsByClass:
+        """What raters often write for a class in place of its name."""
+
+    @property
+    @abstractmethod
+    def labelling_hint(self) -> str:
+        """The sentence that tells a person in the label queue what to do."""
+
+    @property
+    @abstractmethod
+    def starter_rubric(self) -> StarterRubric:
+        """How a first rubric asks for this kind of verdict."""
+
+    # Length bias
+
+    @property
+    @abstractmethod
+    def grades(self) -> Sequence[float] | None:
+        """How good each of `all_classes` calls the (first) answer, from 0 to 1.
+
+        None where no class is better than another. Such a judge has no length bias.
+        """
+
+    @abstractmethod
+    def graded_columns(self, columns: Sequence[str]) -> tuple[str, ...]:
+        """Of the columns that the judge sees, those that hold the text which it grades."""
+
+    @abstractmethod
+    def split_by_length(self, lengths: Sequence[Codes]) -> tuple[Mask, Mask]:
+        """The long cases and the short ones, from the lengths of each graded column.
+
+        A case that is in neither is left out of the length bias.
+        """
+
+    @abstractmethod
+    def length_bias(self, long: Floats, short: Floats) -> Floats:
+        """The bias, from the totals of the long cases and of the short ones. NaN if undefined.
+
+        The last axis of each holds how far the judge's grades exceed the humans' in all, then
+        the number of cases.
+        """
+
+    # What follows from the above
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether a near miss is better than a far one, so that kappa has quadratic weights."""
+        return self.label_scale is not None
+
+    @property
+    def has_passing(self) -> bool:
+        """Whether each class is a pass or a fail, so that there can be false passes."""
+        return self.passes(self.classes[0]) is not None
+
+    @property
+    def can_flip(self) -> bool:
+        """Whether a case is asked in both orders, so that its verdicts can differ."""
+        return len(self.orders) > 1
+
+    @property
+    def rates(self) -> tuple[str, ...]:
+        """The rates that this judge has, by their names in `Figures`."""
+        passing = ("false_positive_rate", "false_negative_rate") if self.has_passing else ()
+        flipping = ("flip_rate",) if self.can_flip else ()
+        return (*passing, *flipping, "invalid_rate")
+
+    @property
+    def verdict_key(self) -> str:
+        """The config key that says what the judge answers with."""
+        return "scale" if self.verdict_forms.scale else "verdicts"
+
+    def pass_or_fail(self, name: str) -> str:
+        """A class as `pass` or `fail`. Only for a kind that `has_passing`."""
+        return "pass" if self.passes(name) else "fail"
+
+    def presented_fields(self, fields: dict[str, str], swapped: bool) -> dict[str, str]:
+        """A case's fields as the judge sees them in one order."""
+        return self.mirror_fields(fields) if swapped else fields
+
+    def presented_label(self, name: str, swapped: bool) -> str:
+        """A case's label as it reads in one order."""
+        return self.mirror_label(name) if swapped else name
+
+    def picked_column(self, name: str, swapped: bool = False) -> str | None:
+        """The column whose answer a class picks in one order, or None if it picks no answer."""
+        if name not in self.answer_classes:
+            return None
+        position = self.answer_classes.index(self.presented_label(name, swapped))
+        return self.swapped_columns[position]
+
+    def class_title(self, name: str) -> str:
+        """A class as the pages write it. One that picks an answer is a capital letter."""
+        return name.upper() if name in self.answer_classes else name
+
+    def flipped(self, verdicts: Sequence[str | None]) -> bool:
+        """Whether a case's verdicts, one for each of `orders`, contradict each other.
+
+        An invalid reply, given as None, contradicts nothing.
+        """
+        meanings = {
+            self.presented_label(verdict, swapped)
+            for verdict, swapped in zip(verdicts, self.orders, strict=True)
+            if verdict is not None
+        }
+        return len(meanings) > 1
+
+    def asks_the_same_as(self, other: JudgeKind) -> bool:
+        """Whether the two judges' verdicts can be compared class by class."""
+        return type(self) is type(other) and self.all_classes == other.all_classes
+
+    def makes_the_same_cases_as(self, other: JudgeKind) -> bool:
+        """Whether the same columns of a gold file give both judges the same cases."""
+        return self.classes == other.classes and self.swapped_columns == other.swapped_columns

@@ -1,0 +1,100 @@
+"""A judge that picks the better of two answers, and is asked about them in both orders."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from monitor.core.kinds.base import JudgeKind, StarterRubric, VerdictForms
+
+if TYPE_CHECKING:
+    from monitor.core.resampling import Codes, Floats, Mask
+
+FIRST = "a"
+SECOND = "b"
+TIE = "tie"
+
+_OTHER_SIDE = {FIRST: SECOND, SECOND: FIRST}
+
+
+def mirror_fields(fields: dict[str, str], answers: tuple[str, str]) -> dict[str, str]:
+    """The fields with the two answers in each other's place."""
+    first, second = answers
+    return fields | {first: fields[second], second: fields[first]}
+
+
+def mirror_label(label: str) -> str:
+    """The class that picks the same answer once the two have traded places."""
+    return _OTHER_SIDE.get(label, label)
+
+
+class Pairwise(JudgeKind):
+    title = "pairwise"
+    own_keys = ("gold.answers", "gold.first_wins")
+    # A tie is always among them, so that versions with and without a word for it can be compared.
+    all_classes = (FIRST, SECOND, TIE)
+    grades = (1.0, 0.0, 0.5)
+    answer_classes = (FIRST, SECOND)
+    label_scale = None
+    has_other_disagreements = True
+    orders = (False, True)
+    default_verdicts = {FIRST: ("A",), SECOND: ("B",)}
+    usual_label_words = {FIRST: ("1",), SECOND: ("2",)}
+    labelling_hint = "Choose the better answer."
+
+    def check_settings(self) -> None:
+        if len(set(self.swapped_columns)) != 2:
+            raise ValueError("a pairwise judge needs gold.answers: the two columns to swap")
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.all_classes if TIE in self.verdicts else self.answer_classes
+
+    def passes(self, name: str) -> None:
+        return None
+
+    @property
+    def swapped_columns(self) -> tuple[str, ...]:
+        return self.answers or ()
+
+    def mirror_fields(self, fields: dict[str, str]) -> dict[str, str]:
+        assert self.answers
+        return mirror_fields(fields, self.answers)
+
+    def mirror_label(self, name: str) -> str:
+        return mirror_label(name)
+
+    @property
+    def verdict_forms(self) -> VerdictForms:
+        return VerdictForms(
+            words=self.verdicts or self.default_verdicts,
+            scale=None,
+            names_an_answer=True,
+            can_open_a_phrase=False,
+        )
+
+    @property
+    def starter_rubric(self) -> StarterRubric:
+        tie = ', or "Verdict: tie" if neither is better' if TIE in self.classes else ""
+        return StarterRubric(
+            task=(
+                "Decide which of the two answers below is better: more correct, then more helpful."
+            ),
+            last_line=f'"Verdict: A" or "Verdict: B"{tie}',
+            # Not the columns' own names: "chosen" would tell the judge the answer.
+            answer_tags=("answer_a", "answer_b"),
+        )
+
+    def graded_columns(self, columns: Sequence[str]) -> tuple[str, ...]:
+        return self.swapped_columns
+
+    def split_by_length(self, lengths: Sequence[Codes]) -> tuple[Mask, Mask]:
+        """The pairs whose first answer is the longer, and those where it is the shorter."""
+        first, second = lengths
+        return first > second, first < second
+
+    def length_bias(self, long: Floats, short: Floats) -> Floats:
+        """The share of the judge's votes that go to the longer answer, less the humans' share."""
+        from monitor.core.resampling import ratio
+
+        return ratio(long[..., 0] - short[..., 0], long[..., 1] + short[..., 1])

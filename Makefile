@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/.runtime  ## Run the daemon with sample judges
 	$(BIN)/judge-monitor demo
 
+# More workers than a small machine has cores, since the longest tests mostly wait.
 test: .venv/.dev  ## Run the tests
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope
+	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.dev  ## Check style, types and layers
 	$(BIN)/ruff check

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -27,6 +28,15 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+gc.set_threshold(100_000, 20, 20)  # As the commands do, since the SDKs build millions of objects.
+
+_SLOWEST_FIRST = ("tests/demo/", "tests/daemon/", "tests/deploy/", "tests/test_install.py")
+
+
+def pytest_collection_modifyitems(items):
+    """Starts the long tests first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: [not item.nodeid.startswith(path) for path in _SLOWEST_FIRST])
+
 
 @pytest.fixture(scope="session")
 def data():
@@ -43,10 +53,22 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def migrated_postgres(postgres):
+    """The URL of a database with the schema, which is quicker to copy than to migrate again."""
+    url = postgres.new_database()
+    Database.open(Settings(database_url=url)).close()
+    return url
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request):
-    """None for SQLite, and the URL of an empty database for PostgreSQL."""
-    return None if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
+    """None for SQLite, or the URL of a new PostgreSQL database: bare, unless the test uses `db`."""
+    if request.param == "sqlite":
+        return None
+    needs_schema = "db" in request.fixturenames
+    template = request.getfixturevalue("migrated_postgres") if needs_schema else None
+    return request.getfixturevalue("postgres").new_database(copy_of=template)
 
 
 @pytest.fixture
@@ -67,7 +89,6 @@ def provider():
 
 @pytest.fixture
 def project(tmp_path, provider):
-    made = Project(tmp_path, provider.url)
-    yield made
-    made.close()
+    with Project(tmp_path, provider.url) as made:
+        yield made
     print(made.logs)  # pytest shows it beside a failure.

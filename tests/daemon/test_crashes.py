@@ -26,7 +26,7 @@ def fallible_judge(call):
 
 def test_a_restart_finishes_the_same_run_and_repeats_only_calls_in_flight(project, provider):
     project.add_judge(rows=sums(1000))
-    daemon = project.serve()
+    daemon = project.fork()
     first = daemon.settled()
     provider.calls, provider.latency = [], 0.2
     run = daemon.http.post("/api/v1/judges/support/recalibrate").json()
@@ -37,7 +37,7 @@ def test_a_restart_finishes_the_same_run_and_repeats_only_calls_in_flight(projec
     answering = threading.Event()
     provider.answer = lambda call: answering.wait(60) and sound_judge(call)
     provider.latency = 0
-    daemon = project.serve()
+    daemon = project.fork()
     assert daemon.metric("judge_kappa") == 1
     assert daemon.judge()["last_run"] == first
     answering.set()
@@ -85,7 +85,7 @@ def test_seeded_kills_lose_nothing_that_was_acknowledged(project, provider):
         labelled.add(item)
 
     for _ in range(KILLS):
-        daemon = project.serve()
+        daemon = project.fork()
         check(daemon)
         calls = len(provider.calls)
         requested.add(daemon.http.post("/api/v1/judges/support/recalibrate").json()["id"])
@@ -99,7 +99,7 @@ def test_seeded_kills_lose_nothing_that_was_acknowledged(project, provider):
                 check(daemon)
         killer.join()
 
-    daemon = project.serve()
+    daemon = project.fork()
     check(daemon)
     for item in to_label.keys() - labelled:
         give_label(daemon, item)

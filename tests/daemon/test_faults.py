@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from monitor.providers import retry
 from monitor.replica.loops import Loops
 from monitor.store.database import StorageError
 from tests.support.project import sound_judge, sum_in, sums
@@ -25,15 +26,19 @@ FAULTS = {
 }
 
 
-def test_each_provider_fault_is_named_and_keeps_the_last_figures(project, provider):
+def test_each_provider_fault_is_named_and_keeps_the_last_figures(project, provider, monkeypatch):
     for name in (*FAULTS, "healthy"):
         table = {"kind": "anthropic", "base_url": provider.url, "api_key_env": "KEY"}
-        project.config["providers"][name] = table | {"timeout": "8s"}
+        project.config["providers"][name] = table
         project.add_judge(name, provider=name, model=name)
     daemon = project.serve(env={"KEY": KEY})
     for name in (*FAULTS, "healthy"):
         daemon.settled(name)
 
+    monkeypatch.setattr(retry, "PATIENCE", 1)
+    project.config["providers"]["hang"]["timeout"] = "3s"
+    project.save()
+    daemon.reload()
     provider.answer = lambda call: FAULTS.get(call.body["model"], [sound_judge(call)])[0]
     for name in FAULTS:
         daemon.http.post(f"/api/v1/judges/{name}/recalibrate")
@@ -110,6 +115,7 @@ def survives_an_outage(daemon, provider, cause, begin, end):
 
 
 def test_a_database_restart_loses_and_repeats_nothing(project, provider):
+    project.config["claim_timeout"] = "10s"  # A heartbeat finds the outage, every fifth of this.
     project.add_judge(rows=sums(1500))
     with Postgres() as server:
         daemon = project.serve(env={"JUDGE_MONITOR_DATABASE_URL": server.new_database()})
@@ -130,6 +136,7 @@ def test_a_full_disk_loses_and_repeats_nothing(small_disk, project, provider):
     def fill():
         subprocess.run(["dd", "if=/dev/zero", f"of={small_disk / 'filler'}"], capture_output=True)
 
+    project.config["claim_timeout"] = "10s"  # A heartbeat finds the outage, every fifth of this.
     project.add_judge(rows=sums(1500))
     survives_an_outage(project.serve(), provider, "disk_full", fill, (small_disk / "filler").unlink)
 
@@ -149,11 +156,9 @@ def test_a_loop_that_keeps_crashing_is_dead_but_one_without_a_database_is_not():
     assert asyncio.run(watch()) == ["buggy"]
 
 
-def test_health_fails_when_a_loop_dies(project):
+def test_health_fails_when_a_loop_dies(project, monkeypatch):
     project.add_judge()
-    broken = "import monitor.canary.loop as canary\ncanary.tick = None"
-    daemon = project.serve(
-        env={"PYTHONPATH": str(project.write("bug/sitecustomize.py", broken).parent)}
-    )
+    monkeypatch.setattr("monitor.canary.loop.tick", None)
+    daemon = project.serve()
     eventually(lambda: daemon.anonymous.get("/healthz").status_code == 503)
     assert "canary" in daemon.anonymous.get("/healthz").text

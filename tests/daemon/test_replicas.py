@@ -13,11 +13,15 @@ from tests.support.services import eventually
 
 
 @pytest.fixture
-def three(project, postgres):
+def project(project, postgres):
     project.env["JUDGE_MONITOR_DATABASE_URL"] = postgres.new_database()
     project.save(public_url="http://localhost")
-    starting = [project.start() for _ in range(3)]
-    return [daemon.wait_until_serving() for daemon in starting]
+    return project
+
+
+@pytest.fixture
+def three(project):
+    return [project.serve() for _ in range(3)]
 
 
 def reload(daemons):
@@ -41,7 +45,7 @@ def test_each_slot_and_webhook_happens_once_and_all_serve_the_same_gauges(three,
     assert three[1].settled(runs=2)["triggers"][0]["kind"] == "rubric_change"
     assert len(provider.calls) == 120
 
-    judge.update(schedule="*/4 * * * * *", max_runs_per_day=100)
+    judge.update(schedule="*/2 * * * * *", max_runs_per_day=100)
     project.save()
     reload(three)
     eventually(lambda: len(three[0].runs()) >= 5)
@@ -66,7 +70,10 @@ def test_each_canary_tick_happens_once(three, project, provider):
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
-def test_another_replica_finishes_the_run_of_a_silent_one(three, project, provider, blow):
+def test_another_replica_finishes_the_run_of_a_silent_one(project, provider, blow):
+    project.save(claim_timeout="4s")
+    starting = [project.fork(wait=False) for _ in range(3)]  # They all migrate at once.
+    three = [daemon.wait_until_serving() for daemon in starting]
     provider.latency = 0.3
     project.add_judge(rows=sums(1000))
     reload(three)
@@ -75,7 +82,7 @@ def test_another_replica_finishes_the_run_of_a_silent_one(three, project, provid
     survivor = next(daemon for daemon in three if daemon is not victim)
     victim.process.send_signal(blow)
     provider.latency = 0
-    eventually(lambda: survivor.judge()["last_run"], timeout=60, every=0.5)
+    eventually(lambda: survivor.judge()["last_run"], timeout=60, every=0.2)
     [run] = survivor.runs()
     assert (run["judged"], run["kappa"]["value"]) == (1000, 1)
     assert len(provider.calls) <= 1000 + 64
@@ -87,14 +94,14 @@ def test_another_replica_finishes_the_run_of_a_silent_one(three, project, provid
         assert victim.runs() == [run]
 
 
-def test_a_rolling_update_with_two_configs_does_not_loop(project, postgres, provider):
-    project.env["JUDGE_MONITOR_DATABASE_URL"] = postgres.new_database()
+def test_a_rolling_update_with_two_configs_does_not_loop(project, provider):
     project.config["poll_every"] = "200ms"
     judge = project.add_judge()
     old = project.serve()
     old.settled()
     judge["model"] = "claude-haiku-4-5"
-    new = project.serve(project.write("new.toml", tomli_w.dumps(project.config)))
+    new_config = project.write("new.toml", tomli_w.dumps(project.config))
+    new = project.fork(new_config)  # So that the reloads counted below are the old one's alone.
     new.settled(runs=2)
     polls = old.metric("judge_monitor_reloads_total")
     eventually(lambda: old.metric("judge_monitor_reloads_total") > polls + 10)

@@ -1,14 +1,17 @@
-"""A real daemon in a process of its own."""
+"""A real daemon, in a thread of the test's process or in a process of its own."""
 
+import asyncio
 import json
-import os
-import subprocess
 import sys
-import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import httpx
+import uvloop
 from prometheus_client.parser import text_string_to_metric_families
 
+from monitor.daemon import serving
+from tests.support import in_process
 from tests.support.services import eventually
 
 COMMAND = (sys.executable, "-m", "monitor")
@@ -18,26 +21,17 @@ WEBHOOK_SECRET = "webhook-secret-for-tests"
 
 
 class Daemon:
-    """`http` is a client with the API token; `anonymous` has none."""
+    """A daemon's client. `http` is a client with the API token; `anonymous` has none."""
 
-    def __init__(self, folder, config, env, **popen):
-        self.log_file = folder / f"daemon-{uuid.uuid4().hex[:8]}.log"
-        with self.log_file.open("w") as log:
-            self.process = subprocess.Popen(
-                [*COMMAND, "serve", "--config", config],
-                env=os.environ | env,
-                stdout=log,
-                stderr=log,
-                cwd=folder,
-                **popen,
-            )
+    def __init__(self, log_file):
+        self.log_file = log_file
 
     def wait_until_serving(self):
-        def serving():
-            assert self.process.poll() is None, self.log
+        def announced():
+            assert self.is_running(), self.log
             return self.events("serving")
 
-        self.url = eventually(serving, timeout=120)[0]["url"]
+        self.url = eventually(announced, timeout=120, every=0.01)[0]["url"]
         headers = {"Authorization": f"Bearer {API_TOKEN}"}
         options = {"base_url": self.url, "timeout": 150, "trust_env": False, "verify": False}
         self.http, self.anonymous = (
@@ -72,7 +66,7 @@ class Daemon:
             busy = any(run["state"] in ("queued", "running") for run in found)
             return len(found) >= runs and not busy and found[0]
 
-        return eventually(newest, timeout=120, every=0.1)
+        return eventually(newest, timeout=120, every=0.05)
 
     def recalibrate(self, name="support"):
         response = self.http.post(f"/api/v1/judges/{name}/recalibrate", params={"wait": 120})
@@ -92,11 +86,62 @@ class Daemon:
         assert len(found) <= 1, found
         return found[0].value if found else None
 
+
+class DaemonThread(Daemon):
+    """A daemon inside the test's process, so that `monkeypatch` reaches it.
+
+    Several at once share their counters and their log, and all see the newest one's variables.
+    """
+
+    def __init__(self, config, variables, log_file):
+        super().__init__(log_file)
+        with ExitStack() as stack:
+            in_process.start_afresh()
+            stack.enter_context(in_process.environment(variables))
+            stack.enter_context(in_process.logging_to(log_file))
+            self._daemon = serving.Daemon(config)
+            self._loop = uvloop.new_event_loop()
+            thread = stack.enter_context(ThreadPoolExecutor(1, "daemon"))
+            self._serving = thread.submit(self._serve)
+            self._cleanup = stack.pop_all()
+
+    def _serve(self):
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._daemon.serve())
+
+    def is_running(self):
+        return not self._serving.done()
+
     def stop(self):
-        """SIGTERM. Returns the exit code."""
+        """Stops it as SIGTERM would. Returns 0, or raises the error that ended it."""
+        with self._cleanup:
+            if self.is_running():
+                self._loop.call_soon_threadsafe(self._daemon.stop)
+            self._serving.result(timeout=60)
+        return 0
+
+    def close(self):
+        self.stop()
+
+
+class DaemonProcess(Daemon):
+    """A daemon that can be killed, paused, signalled and given limits, through `process`."""
+
+    def __init__(self, process, log_file):
+        super().__init__(log_file)
+        self.process = process
+
+    def is_running(self):
+        return self.process.poll() is None
+
+    def stop(self):
+        """Sends SIGTERM. Returns the exit code."""
         self.process.terminate()
         return self.process.wait(60)
 
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    def close(self):
+        self.kill()

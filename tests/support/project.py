@@ -1,13 +1,23 @@
 """A folder with a config, rubrics and gold sets, as a user would keep it."""
 
 import csv
-import os
 import re
 import subprocess
+import uuid
+from contextlib import ExitStack
 
 import tomli_w
 
-from tests.support.daemon import API_TOKEN, COMMAND, INGEST_TOKEN, WEBHOOK_SECRET, Daemon
+from tests.support.daemon import (
+    API_TOKEN,
+    COMMAND,
+    INGEST_TOKEN,
+    WEBHOOK_SECRET,
+    DaemonProcess,
+    DaemonThread,
+)
+from tests.support.forking import ForkedCommand
+from tests.support.in_process import outside_environment, run_command
 
 RUBRIC = "Is this answer right?\n\nQuestion: {{question}}\nAnswer: {{answer}}\n\nSay PASS or FAIL."
 
@@ -34,7 +44,11 @@ def sound_judge(call):
 
 
 class Project:
-    """Edit `config`, then `save()`. Commands and daemons run in real processes."""
+    """Edit `config`, then `save()`.
+
+    `run` and `serve` stay inside the test's process. Use `fork` or `spawn` only where the process
+    is the point.
+    """
 
     def __init__(self, folder, provider_url):
         self.folder, self.path = folder, folder / "config.toml"
@@ -87,27 +101,60 @@ class Project:
         self.write(self.path.name, tomli_w.dumps(self.config))
 
     def run(self, *arguments):
-        return subprocess.run(
-            [*COMMAND, *map(str, arguments)],
-            cwd=self.folder,
-            env=os.environ | self.env,
-            capture_output=True,
-            text=True,
-            timeout=300,
-        )
+        """Runs a command. Returns its `returncode`, `stdout` and `stderr`."""
+        return run_command([str(each) for each in arguments], self.folder, dict(self.env))
 
-    def start(self, config=None, env=None, **popen):
-        """A daemon that may not be serving yet."""
-        daemon = Daemon(self.folder, config or self.path, self.env | (env or {}), **popen)
+    def serve(self, config=None, env=None):
+        """Starts a daemon in a thread."""
+        daemon = DaemonThread(config or self.path, self.env | (env or {}), self._new_log_file())
         self._daemons.append(daemon)
-        return daemon
+        return daemon.wait_until_serving()
 
-    def serve(self, config=None, env=None, **popen):
-        return self.start(config, env, **popen).wait_until_serving()
+    def fork(self, config=None, env=None, wait=True):
+        """Starts a daemon in a process that has its imports done: to kill, pause or limit."""
+        log_file = self._new_log_file()
+        process = ForkedCommand(
+            self._serve_arguments(config), self.folder, self._environment(env), log_file
+        )
+        daemon = DaemonProcess(process, log_file)
+        self._daemons.append(daemon)
+        return daemon.wait_until_serving() if wait else daemon
+
+    def spawn(self, config=None, env=None, **popen):
+        """Starts a daemon in a new interpreter, as a shell does: for start-up and benchmarks."""
+        log_file = self._new_log_file()
+        with log_file.open("w") as log:
+            process = subprocess.Popen(
+                [*COMMAND, *self._serve_arguments(config)],
+                cwd=self.folder,
+                env=self._environment(env),
+                stdout=log,
+                stderr=log,
+                **popen,
+            )
+        daemon = DaemonProcess(process, log_file)
+        self._daemons.append(daemon)
+        return daemon.wait_until_serving()
+
+    def _serve_arguments(self, config):
+        return ["serve", "--config", str(config or self.path)]
+
+    def _environment(self, env):
+        return outside_environment() | self.env | (env or {})
+
+    def _new_log_file(self):
+        return self.write(f"daemon-{uuid.uuid4().hex[:8]}.log", "")
 
     def close(self):
-        for daemon in self._daemons:
-            daemon.kill()
+        with ExitStack() as stack:  # It closes them all, even if one raises.
+            for daemon in self._daemons:
+                stack.callback(daemon.close)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
 
     @property
     def logs(self):

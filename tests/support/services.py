@@ -63,11 +63,12 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "stop", "-w", "-m", "immediate")
 
-    def new_database(self):
-        """The URL of an empty database."""
+    def new_database(self, copy_of=None):
+        """The URL of an empty database, or of a copy of the one at the URL `copy_of`."""
+        template = copy_of.rpartition("/")[2] if copy_of else "template1"
         server, name = f"postgresql://monitor@127.0.0.1:{self.port}", f"t{uuid.uuid4().hex}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{server}/{name}"
 
     def _run(self, program, *arguments):

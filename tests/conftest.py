@@ -10,7 +10,9 @@ from monitor.store.database import Database
 from tests.support.project import Project, sound_judge
 from tests.support.services import Postgres, missing
 
-pytest_plugins = [f"tests.support.{name}" for name in ("bench", "browser", "replica", "shelf")]
+pytest_plugins = [
+    f"tests.support.{name}" for name in ("bench", "browser", "mixed_judges", "replica", "shelf")
+]
 
 _FOREIGN = ("ANTHROPIC_", "OPENAI_", "AZURE_", "AWS_", "GOOGLE_", "CLOUD_ML_", "OTEL_")
 for _name in list(os.environ):

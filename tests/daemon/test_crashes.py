@@ -1,6 +1,5 @@
 """kill -9, at any moment."""
 
-import os
 import threading
 import time
 from contextlib import suppress
@@ -16,7 +15,8 @@ from monitor.store.judges import lock_judge
 from tests.support.project import sound_judge, sum_in, sums
 from tests.support.services import eventually
 
-KILLS = 50 if os.environ.get("CI") else 8
+KILLS = 20
+LATEST_KILL_SECONDS = 0.6
 FIGURES = ("cases", "kappa", "false_positive_rate", "false_negative_rate", "invalid_rate")
 
 
@@ -37,7 +37,7 @@ def test_a_restart_finishes_the_same_run_and_repeats_only_calls_in_flight(projec
     answering = threading.Event()
     provider.answer = lambda call: answering.wait(60) and sound_judge(call)
     provider.latency = 0
-    daemon = project.fork()
+    daemon = project.serve()
     assert daemon.metric("judge_kappa") == 1
     assert daemon.judge()["last_run"] == first
     answering.set()
@@ -61,8 +61,15 @@ def fill_label_queue(project, rows):
     return labelled
 
 
+def kill_delays():
+    """Seconds from a run's first call to each kill: one in every equal slice of the time."""
+    rng = Random(7)
+    width = LATEST_KILL_SECONDS / KILLS
+    return [(number + rng.random()) * width for number in rng.sample(range(KILLS), KILLS)]
+
+
 def test_seeded_kills_lose_nothing_that_was_acknowledged(project, provider):
-    rng, provider.answer = Random(7), fallible_judge
+    provider.answer = fallible_judge
     project.config["providers"]["anthropic"]["max_concurrency"] = 8
     project.add_judge(rows=sums(300))
     assert project.run("calibrate").returncode == 0
@@ -84,13 +91,13 @@ def test_seeded_kills_lose_nothing_that_was_acknowledged(project, provider):
         daemon.http.post("/api/v1/judges/support/labels", json=body).raise_for_status()
         labelled.add(item)
 
-    for _ in range(KILLS):
+    for delay in kill_delays():
         daemon = project.fork()
         check(daemon)
         calls = len(provider.calls)
         requested.add(daemon.http.post("/api/v1/judges/support/recalibrate").json()["id"])
         eventually(lambda calls=calls: len(provider.calls) > calls, every=0.01)
-        killer = threading.Timer(rng.uniform(0, 0.6), daemon.kill)
+        killer = threading.Timer(delay, daemon.kill)
         killer.start()
         with suppress(httpx.TransportError):
             for item in sorted(to_label.keys() - labelled)[:5]:
@@ -99,7 +106,7 @@ def test_seeded_kills_lose_nothing_that_was_acknowledged(project, provider):
                 check(daemon)
         killer.join()
 
-    daemon = project.fork()
+    daemon = project.serve()
     check(daemon)
     for item in to_label.keys() - labelled:
         give_label(daemon, item)

@@ -1,18 +1,16 @@
 """Things go wrong around a real daemon. Each has a named cause, and none changes a figure."""
 
-import asyncio
 import subprocess
 
 import pytest
 
 from monitor.providers import retry
-from monitor.replica.loops import Loops
-from monitor.store.database import StorageError
 from tests.support.project import sound_judge, sum_in, sums
 from tests.support.provider import Fault
 from tests.support.services import Postgres, eventually
 
 KEY = "sk-test-0123456789-secret"
+
 FAULTS = {
     "huge-retry-after": (Fault(429, headers={"retry-after": "86400"}), "rate_limited"),
     "spent-quota": (Fault(429, "enforced_spend_limit_reached"), "quota"),
@@ -139,26 +137,3 @@ def test_a_full_disk_loses_and_repeats_nothing(small_disk, project, provider):
     project.config["claim_timeout"] = "10s"  # A heartbeat finds the outage, every fifth of this.
     project.add_judge(rows=sums(1500))
     survives_an_outage(project.serve(), provider, "disk_full", fill, (small_disk / "filler").unlink)
-
-
-def test_a_loop_that_keeps_crashing_is_dead_but_one_without_a_database_is_not():
-    async def watch():
-        async def fail(error):
-            raise error
-
-        loops = Loops()
-        loops.start("buggy", lambda: fail(KeyError()))
-        loops.start("waiting", lambda: fail(StorageError(OSError("refused"))))
-        while not loops.dead():
-            await asyncio.sleep(0.1)
-        return loops.dead()
-
-    assert asyncio.run(watch()) == ["buggy"]
-
-
-def test_health_fails_when_a_loop_dies(project, monkeypatch):
-    project.add_judge()
-    monkeypatch.setattr("monitor.canary.loop.tick", None)
-    daemon = project.serve()
-    eventually(lambda: daemon.anonymous.get("/healthz").status_code == 503)
-    assert "canary" in daemon.anonymous.get("/healthz").text

@@ -63,7 +63,11 @@ def test_each_slot_and_webhook_happens_once_and_all_serve_the_same_gauges(three,
 def test_each_canary_tick_happens_once(three, project, provider):
     project.add_judge(canary_every="1s")
     reload(three)
-    eventually(lambda: (three[0].judge()["canary"] or {}).get("phase") == "watching", timeout=120)
+    eventually(
+        lambda: (three[0].judge()["canary"] or {}).get("phase") == "watching",
+        timeout=120,
+        every=0.2,
+    )
     calls, start = len(provider.calls), time.monotonic()
     eventually(lambda: len(provider.calls) >= calls + 8)
     assert len(provider.calls) - calls <= time.monotonic() - start + 3

@@ -19,6 +19,7 @@ from monitor.judges.standings import Standings
 from monitor.store.database import Database
 from monitor.store.tables import State
 from monitor.telemetry import counters
+from tests.support.in_process import start_afresh
 from tests.support.project import Project, sound_judge
 from tests.support.prometheus import DEPLOY, alert_rules, endpoint, lint, prometheus
 from tests.support.provider import LoopbackProvider
@@ -130,6 +131,7 @@ def db(tmp_path_factory):
 def server(db, tmp_path_factory):
     """Scrapes two replicas of the stored fleet, one that has no database, and a real daemon."""
     folder = tmp_path_factory.mktemp("prometheus")
+    start_afresh()
     counters.CONFIG_OK.set(0)
 
     def replica(database):
@@ -142,18 +144,15 @@ def server(db, tmp_path_factory):
         replica(db) as a,
         replica(db) as b,
         replica(lost) as c,
+        Project(folder, provider.url) as project,
     ):
-        project = Project(folder, provider.url)
-        try:
-            project.add_judge()
-            daemon = project.serve()
-            daemon.settled()
-            jobs = {"fleet": [a, b], "lost": [c], "daemon": [daemon.url.removeprefix("http://")]}
-            with prometheus(folder, jobs) as running:
-                eventually(lambda: len(running.query("sum_over_time(up[1m]) >= 3")) == 4, every=0.5)
-                yield running
-        finally:
-            project.close()
+        project.add_judge()
+        daemon = project.fork()  # Its counters must not be those of the replicas above.
+        daemon.settled()
+        jobs = {"fleet": [a, b], "lost": [c], "daemon": [daemon.url.removeprefix("http://")]}
+        with prometheus(folder, jobs) as running:
+            eventually(lambda: len(running.query("sum_over_time(up[1m]) >= 3")) == 4, every=0.5)
+            yield running
 
 
 def grafana_rules():

@@ -1,6 +1,5 @@
 """`judge-monitor demo` in a process of its own."""
 
-import os
 import re
 import subprocess
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from contextlib import contextmanager
 import httpx
 
 from tests.support.daemon import API_TOKEN, COMMAND
+from tests.support.in_process import outside_environment
 from tests.support.services import eventually
 
 
@@ -35,7 +35,11 @@ def running_demo(folder, **env):
     log = folder / "demo.log"
     with log.open("w") as file:
         process = subprocess.Popen(
-            [*COMMAND, "demo"], env=os.environ | env, cwd=folder, stdout=file, stderr=file
+            [*COMMAND, "demo"],
+            env=outside_environment() | env,
+            cwd=folder,
+            stdout=file,
+            stderr=file,
         )
     try:
         yield Demo(process, log.read_text)

@@ -22,6 +22,13 @@ def needs(program):
     return shutil.which(program) or missing(f"needs {program} on PATH")
 
 
+def output_of(program, *arguments, **options):
+    """Runs a program that must succeed, and returns what it printed."""
+    done = subprocess.run([needs(program), *arguments], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]

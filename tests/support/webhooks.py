@@ -3,6 +3,7 @@
 import hmac
 import time
 from base64 import b64decode, b64encode
+from functools import partial
 
 from tests.support.daemon import WEBHOOK_SECRET
 
@@ -33,6 +34,9 @@ def standard(secret, body, age=0):
         "webhook-timestamp": str(sent),
         "webhook-signature": f"v1,b2xk v1,{digest}",
     }
+
+
+SENDERS = [github, gitlab, langfuse, partial(langfuse, name="s"), standard]
 
 
 def deliver(daemon, headers=None, body=BODY):

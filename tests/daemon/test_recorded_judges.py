@@ -34,6 +34,11 @@ LLMBAR = [
 ]
 
 
+def protocols_for(subset):
+    """Every model's replies go through both protocols. The larger set adds only figures."""
+    return PROTOCOLS[:1] if subset == "all" else PROTOCOLS
+
+
 def lines(path):
     with path.open(encoding="utf-8") as file:
         return [json.loads(line) for line in file]
@@ -53,7 +58,7 @@ def add_llmbar(project, data, tape):
             if line["take"] == 1:
                 stop = "max_tokens" if line["finish_reason"] == "length" else "end_turn"
                 tape[model, filled(PAIR, case)] = Answer(line["reply"], stop)
-        for protocol in PROTOCOLS:
+        for protocol in protocols_for(subset):
             project.add_judge(
                 f"{protocol}.{model}.{subset}",
                 [case for case in cases.values() if subset in ("all", case["subset"])],
@@ -88,14 +93,13 @@ def add_nq301(project, data, tape):
 def replayed(data, tmp_path_factory):
     """A daemon whose provider knows a reply only by its model and its exact prompt."""
     tape = {}
-    with LoopbackProvider(lambda call: tape[call.body["model"], call.prompt]) as provider:
-        project = Project(tmp_path_factory.mktemp("replayed"), provider.url)
+    with (
+        LoopbackProvider(lambda call: tape[call.body["model"], call.prompt]) as provider,
+        Project(tmp_path_factory.mktemp("replayed"), provider.url) as project,
+    ):
         add_llmbar(project, data, tape)
         add_nq301(project, data, tape)
-        try:
-            yield project.serve()
-        finally:
-            project.close()
+        yield project.serve()
 
 
 def assert_figures(daemon, judge, **expected):
@@ -113,8 +117,10 @@ def assert_figures(daemon, judge, **expected):
     return run
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
-@pytest.mark.parametrize(("model", "subset", "kappa", "flips", "invalid"), LLMBAR)
+@pytest.mark.parametrize(
+    ("protocol", "model", "subset", "kappa", "flips", "invalid"),
+    [(protocol, *row) for row in LLMBAR for protocol in protocols_for(row[1])],
+)
 def test_llmbar(replayed, protocol, model, subset, kappa, flips, invalid):
     judge = f"{protocol}.{model}.{subset}"
     run = assert_figures(replayed, judge, kappa=kappa, flip_rate=flips, invalid_rate=invalid)

@@ -22,6 +22,7 @@ def test_a_visitor_sees_every_staged_change_caught(browser, tmp_path):
         page.goto(demo.link)
         see_a_sound_a_lenient_and_a_biased_judge(page)
         catch_a_rubric_edit(page)
+        see_a_corrected_pass_rate_and_no_shift(demo)
         catch_a_new_product_area(page, demo)
         label_by_keyboard(page, demo)
         catch_a_silent_swap(page, demo)
@@ -50,11 +51,24 @@ def catch_a_rubric_edit(page):
     expect(page.locator(".diff .removed")).to_contain_text("looks reasonable")
 
 
+def see_a_corrected_pass_rate_and_no_shift(demo):
+    def traffic():
+        return demo.get("support-answers").get("traffic") or {}
+
+    rate = eventually(lambda: traffic().get("corrected_pass_rate"), timeout=120, every=0.25)
+    assert rate["low"] < 0.7 < rate["high"]
+    first = traffic()["closed_at"]
+    eventually(lambda: traffic()["closed_at"] != first, timeout=120, every=0.25)
+    assert traffic()["shift"] is None
+
+
 def catch_a_new_product_area(page, demo):
     page.goto("/")
     page.get_by_role("button", name="Stage a new product area").click()
     expect(row(page, "support-answers")).to_contain_text("Inconclusive")
-    assert eventually(lambda: demo.triggers("support-answers")[:-1]) == ["traffic_shift"]
+    assert eventually(lambda: demo.triggers("support-answers")[:-1], every=0.25) == [
+        "traffic_shift"
+    ]
 
 
 def label_by_keyboard(page, demo):

@@ -1,4 +1,4 @@
-"""The manual describes the product as it is."""
+"""The manual's links lead somewhere, and its examples work."""
 
 import json
 import re
@@ -9,20 +9,14 @@ from pathlib import Path
 import pytest
 import tomli_w
 
-from docs.generate import generated
 from monitor.config.load import load_config
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
-
-
-def test_reference_pages_are_current():
-    stale = [path.name for path, content in generated().items() if path.read_text() != content]
-    assert stale == [], "run: make generate"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -6,9 +6,10 @@ BIN := .venv/bin
 demo: .venv/.runtime  ## Run the daemon with sample judges
 	$(BIN)/judge-monitor demo
 
-# More workers than a small machine has cores, since the longest tests mostly wait.
+# More workers than a small machine has cores, since the longest tests mostly wait. One thread
+# for NumPy in each, since its spare threads would spin on the cores that the others need.
 test: .venv/.dev  ## Run the tests
-	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.dev  ## Check style, types and layers
 	$(BIN)/ruff check

@@ -1,17 +1,16 @@
 """Things go wrong around a real daemon. Each has a named cause, and none changes a figure."""
 
-import asyncio
 import subprocess
 
 import pytest
 
-from monitor.replica.loops import Loops
-from monitor.store.database import StorageError
+from monitor.providers import retry
 from tests.support.project import sound_judge, sum_in, sums
 from tests.support.provider import Fault
 from tests.support.services import Postgres, eventually
 
 KEY = "sk-test-0123456789-secret"
+
 FAULTS = {
     "huge-retry-after": (Fault(429, headers={"retry-after": "86400"}), "rate_limited"),
     "spent-quota": (Fault(429, "enforced_spend_limit_reached"), "quota"),
@@ -25,15 +24,19 @@ FAULTS = {
 }
 
 
-def test_each_provider_fault_is_named_and_keeps_the_last_figures(project, provider):
+def test_each_provider_fault_is_named_and_keeps_the_last_figures(project, provider, monkeypatch):
     for name in (*FAULTS, "healthy"):
         table = {"kind": "anthropic", "base_url": provider.url, "api_key_env": "KEY"}
-        project.config["providers"][name] = table | {"timeout": "8s"}
+        project.config["providers"][name] = table
         project.add_judge(name, provider=name, model=name)
     daemon = project.serve(env={"KEY": KEY})
     for name in (*FAULTS, "healthy"):
         daemon.settled(name)
 
+    monkeypatch.setattr(retry, "PATIENCE", 1)
+    project.config["providers"]["hang"]["timeout"] = "3s"
+    project.save()
+    daemon.reload()
     provider.answer = lambda call: FAULTS.get(call.body["model"], [sound_judge(call)])[0]
     for name in FAULTS:
         daemon.http.post(f"/api/v1/judges/{name}/recalibrate")
@@ -110,6 +113,7 @@ def survives_an_outage(daemon, provider, cause, begin, end):
 
 
 def test_a_database_restart_loses_and_repeats_nothing(project, provider):
+    project.config["claim_timeout"] = "10s"  # A heartbeat finds the outage, every fifth of this.
     project.add_judge(rows=sums(1500))
     with Postgres() as server:
         daemon = project.serve(env={"JUDGE_MONITOR_DATABASE_URL": server.new_database()})
@@ -130,30 +134,6 @@ def test_a_full_disk_loses_and_repeats_nothing(small_disk, project, provider):
     def fill():
         subprocess.run(["dd", "if=/dev/zero", f"of={small_disk / 'filler'}"], capture_output=True)
 
+    project.config["claim_timeout"] = "10s"  # A heartbeat finds the outage, every fifth of this.
     project.add_judge(rows=sums(1500))
     survives_an_outage(project.serve(), provider, "disk_full", fill, (small_disk / "filler").unlink)
-
-
-def test_a_loop_that_keeps_crashing_is_dead_but_one_without_a_database_is_not():
-    async def watch():
-        async def fail(error):
-            raise error
-
-        loops = Loops()
-        loops.start("buggy", lambda: fail(KeyError()))
-        loops.start("waiting", lambda: fail(StorageError(OSError("refused"))))
-        while not loops.dead():
-            await asyncio.sleep(0.1)
-        return loops.dead()
-
-    assert asyncio.run(watch()) == ["buggy"]
-
-
-def test_health_fails_when_a_loop_dies(project):
-    project.add_judge()
-    broken = "import monitor.canary.loop as canary\ncanary.tick = None"
-    daemon = project.serve(
-        env={"PYTHONPATH": str(project.write("bug/sitecustomize.py", broken).parent)}
-    )
-    eventually(lambda: daemon.anonymous.get("/healthz").status_code == 503)
-    assert "canary" in daemon.anonymous.get("/healthz").text

@@ -22,6 +22,13 @@ def needs(program):
     return shutil.which(program) or missing(f"needs {program} on PATH")
 
 
+def output_of(program, *arguments, **options):
+    """Runs a program that must succeed, and returns what it printed."""
+    done = subprocess.run([needs(program), *arguments], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -63,11 +70,12 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "stop", "-w", "-m", "immediate")
 
-    def new_database(self):
-        """The URL of an empty database."""
+    def new_database(self, copy_of=None):
+        """The URL of an empty database, or of a copy of the one at the URL `copy_of`."""
+        template = copy_of.rpartition("/")[2] if copy_of else "template1"
         server, name = f"postgresql://monitor@127.0.0.1:{self.port}", f"t{uuid.uuid4().hex}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{server}/{name}"
 
     def _run(self, program, *arguments):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlmodel import Session
 
 from monitor.config.judge import JudgeConfig
-from monitor.core.cases import Case, Verdicts, case_id, mirror_label
+from monitor.core.cases import Case, Verdicts, case_id
 from monitor.core.reply import Reply
 from monitor.core.summarise import summarise
 from monitor.core.summary import Summary
@@ -89,7 +89,9 @@ def _result(db: Database, version: Version, size: int, errors: float, rng: rando
         return rng.choice([*wrong, None]) if rng.random() < errors else label
 
     verdicts = {
-        (c.id, order): verdict(c.expected(order)) for c in cases for order in version.orders
+        (c.id, order): verdict(version.judge_kind.presented_label(c.label, order))
+        for c in cases
+        for order in version.orders
     }
     return Result(
         version, save_gold(db, cases), cases, verdicts, summarise(version, cases, verdicts)
@@ -162,7 +164,7 @@ def _marks(run: Run, result: Result) -> Iterator[tuple[JudgmentKey, dict[str, An
     orders = result.version.orders
     for position, case in enumerate(result.cases):
         given = [result.verdicts[case.id, order] for order in orders]
-        flipped = len(given) == 2 and all(given) and given[0] != mirror_label(given[1] or "")
+        flipped = result.version.judge_kind.flipped(given)
         for swapped, verdict in zip(orders, given, strict=True):
             was = "invalid" if verdict and position % 50 == 49 else None
             if flipped or was:

@@ -14,7 +14,7 @@ from monitor.canary.tables import CanaryState
 from monitor.canary.timing import period_of, scheduled_calls, wants_calls_at_once
 from monitor.config.secrets import redact
 from monitor.core.canary_status import CanaryStatus
-from monitor.core.cases import Fields, presented
+from monitor.core.cases import Fields
 from monitor.core.prompt import Template
 from monitor.core.reply import Reply
 from monitor.core.text import shorten
@@ -101,7 +101,7 @@ def _begin_round(ctx: Context, name: str, version: Version) -> _Round | None:
 
     def exchange(call: Call) -> _Exchange:
         case_id, swapped = call.slot
-        return _Exchange(call, presented(cases[case_id], version.answers, swapped))
+        return _Exchange(call, version.judge_kind.presented_fields(cases[case_id], swapped))
 
     return _Round(lease, [exchange(call) for call in calls])
 

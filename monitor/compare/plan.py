@@ -65,11 +65,11 @@ def make_plan(base: Variant | None, candidate: Variant, *, across_branches: bool
         return Plan(None, after, "The kind or scale changed, so the verdicts cannot be compared.")
     if _take_the_same_cases(old, new):
         return Plan(Side(base, cases), after)
-    if shared := [match.before for match in match_cases(base.read_cases(), cases, new.answers)]:
-        return Plan(Side(base, shared), after)
+    if matches := match_cases(base.read_cases(), cases, new.judge_kind.swapped_columns):
+        return Plan(Side(base, [match.before for match in matches]), after)
     return Plan(None, after, "The columns that both versions use identify no shared case.")
 
 
 def _take_the_same_cases(old: Version, new: Version) -> bool:
-    same_columns = set(old.columns) == set(new.columns) and old.answers == new.answers
-    return same_columns and old.classes == new.classes
+    same_columns = set(old.columns) == set(new.columns)
+    return same_columns and old.judge_kind.makes_the_same_cases_as(new.judge_kind)

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from sqlmodel import Session, select
 
 from monitor.compare.plan import Plan, Side
-from monitor.core.cases import Fields, presented
+from monitor.core.cases import Fields
 from monitor.core.comparison import Comparison, Measured, compare
 from monitor.core.outcome import Outcome
 from monitor.core.summary import INVALID, Change, Direction, Summary
@@ -115,7 +115,7 @@ def _changed(
         earlier = comparison.was.get((judgment.case_id, judgment.swapped))
         if earlier is None:
             continue
-        shown = presented(fields, version.answers, judgment.swapped)
+        shown = version.judge_kind.presented_fields(fields, judgment.swapped)
         changed.append(
             ChangedVerdict(
                 case=judgment.case_id,

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
-from monitor.core.cases import Case, Fields, case_id, mirror_label, presented
+from monitor.core.cases import Case, Fields, case_id
 from monitor.core.version import Version
 
 
@@ -30,7 +30,8 @@ def shown_to(version: Version, fields: Fields) -> Fields | None:
 
 def ids_of(version: Version, shown: Fields) -> list[str]:
     """The case's id, then that of its mirror image if it is a pair."""
-    return [case_id(presented(shown, version.answers, swapped)) for swapped in version.orders]
+    kind = version.judge_kind
+    return [case_id(kind.presented_fields(shown, swapped)) for swapped in kind.orders]
 
 
 def labelled_cases(
@@ -40,6 +41,7 @@ def labelled_cases(
 
     A pair that the file has too takes the file's order of answers, and so its id.
     """
+    kind = version.judge_kind
     set_aside: dict[str, str] = {}
     texts: dict[str, Fields] = {}
     votes: dict[str, dict[str, str]] = defaultdict(dict)
@@ -49,15 +51,15 @@ def labelled_cases(
             missing = next(column for column in version.columns if column not in fields)
             set_aside[item] = f'it has no column "{missing}", which the rubric now uses'
             continue
-        if label not in version.classes:
+        if label not in kind.classes:
             set_aside[item] = f'"{label}" is no longer one of the judge\'s classes'
             continue
         name, *mirrors = ids_of(version, shown)
         known_mirror = any(mirror in in_file or mirror in votes for mirror in mirrors)
         if known_mirror and name not in in_file:
-            shown = presented(shown, version.answers, swapped=True)
+            shown = kind.mirror_fields(shown)
             name = case_id(shown)
-            label = mirror_label(label)
+            label = kind.mirror_label(label)
         texts[name] = shown
         votes[name][item] = label
 

@@ -1,6 +1,5 @@
 """Read a judge's definition from its config, rubric and gold files."""
 
-from collections.abc import Hashable
 from typing import NamedTuple
 
 from monitor.config.judge import JudgeConfig
@@ -18,7 +17,7 @@ from monitor.telemetry.logs import log
 
 
 class _ParsedGold(NamedTuple):
-    inputs: Hashable
+    inputs: tuple[object, ...]
     """The state of the files, and all that decides how they are read."""
     result: tuple[str, GoldNotes] | InputError
 
@@ -45,9 +44,8 @@ class DefinitionReader:
         self._gold.pop(name, None)
 
     def _read_gold(self, name: str, judge: JudgeConfig, version: Version) -> tuple[str, GoldNotes]:
-        shape = (version.kind, version.columns, version.classes, version.pass_mark)
         stamps = tuple(stamp(source) for source in judge.gold.path)
-        inputs = (judge.gold.model_dump_json(), shape, str(version.verdicts), stamps)
+        inputs = (judge.gold.model_dump_json(), version.judge_kind, version.columns, stamps)
         if name not in self._gold or self._gold[name].inputs != inputs:
             self.forget(name)
             self._gold[name] = _ParsedGold(inputs, self._parse_gold(name, judge, version))

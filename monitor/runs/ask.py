@@ -18,23 +18,26 @@ class Question(NamedTuple):
     """The case's place in its gold set."""
     case: Case
     swapped: bool
+    label: str
+    """The case's label as it reads in this order."""
 
     @property
     def slot(self) -> Slot:
         return self.case.id, self.swapped
 
     def prompt(self, template: Template, version: Version) -> Prompt:
-        return template.render(self.case.shown(version.answers, self.swapped))
+        return template.render(version.judge_kind.presented_fields(self.case.fields, self.swapped))
 
 
 def questions_for(
     version: Version, cases: Sequence[Case], answered: Container[Slot] = ()
 ) -> list[Question]:
     """Each case in each of the version's orders, less those that are answered."""
+    kind = version.judge_kind
     return [
-        Question(position, case, swapped)
+        Question(position, case, swapped, kind.presented_label(case.label, swapped))
         for position, case in enumerate(cases)
-        for swapped in version.orders
+        for swapped in kind.orders
         if (case.id, swapped) not in answered
     ]
 

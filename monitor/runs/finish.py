@@ -2,7 +2,7 @@
 
 from sqlmodel import Session
 
-from monitor.core.cases import Slot, mirror_label
+from monitor.core.cases import Slot
 from monitor.core.comparison import Comparison, Measured, compare
 from monitor.core.summarise import summarise
 from monitor.core.summary import Summary
@@ -60,12 +60,12 @@ def _against_last_run(session: Session, run: Run, measured: Measured) -> Compari
 def _mark_flips_and_changes(attempt: Attempt, measured: Measured, was: dict[Slot, str]) -> None:
     """Flag the judgments that the run made, so that pages can filter by flip and by change."""
     version, cases, verdicts = measured
+    kind = version.judge_kind
     run_id = attempt.run.id
     marks = []
     for position, case in enumerate(cases):
-        straight, crossed = verdicts[case.id, False], verdicts.get((case.id, True))
-        flipped = bool(straight and crossed and straight != mirror_label(crossed))
-        for swapped in version.orders:
+        flipped = kind.can_flip and kind.flipped([verdicts[case.id, each] for each in kind.orders])
+        for swapped in kind.orders:
             earlier = was.get((case.id, swapped))
             if earlier or flipped:
                 key = JudgmentKey(run_id, position, swapped)

@@ -72,8 +72,7 @@ def add_judgments(
 
 
 def _columns(version: Version, judgment: NewJudgment) -> dict[str, Any]:
-    position, case, swapped = judgment.question
-    label = case.expected(swapped)
+    position, case, swapped, label = judgment.question
     return {
         "position": position,
         "swapped": swapped,

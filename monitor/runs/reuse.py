@@ -58,11 +58,10 @@ def _difference(session: Session, attempt: Attempt, last: Run) -> _Difference:
     difference = _Difference()
     for old in session.connection().execute(candidates):
         question = wanted.get((old.case_id, old.swapped)) if old.run_id <= last.id else None
-        if question and old.dropped_by is None:
-            case = question.case
-            if (old.label, old.critical) == (case.expected(old.swapped), case.critical):
-                difference.shared += 1
-                continue
+        same = question and (old.label, old.critical) == (question.label, question.case.critical)
+        if same and old.dropped_by is None:
+            difference.shared += 1
+            continue
         if old.dropped_by is None:
             difference.dropped.append(JudgmentKey(old.run_id, old.position, old.swapped))
         if question:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
-from monitor.core.cases import Fields, Slot, presented
+from monitor.core.cases import Fields, Slot
 from monitor.core.outcome import Outcome
 from monitor.core.version import Version
 from monitor.store.tables import Judgment, Run, StoredReply
@@ -58,7 +58,7 @@ class JudgmentView(NamedTuple):
 
     def shown(self, cases: Mapping[str, Fields], version: Version) -> Fields:
         """The case as it was presented, given the cases' fields by id."""
-        return presented(cases[self.case_id], version.answers, self.swapped)
+        return version.judge_kind.presented_fields(cases[self.case_id], self.swapped)
 
 
 def belongs_to(run_id: Any, base_run_id: Any) -> sa.ColumnElement[bool]:

@@ -9,12 +9,13 @@ from monitor.config.judge import Thresholds
 from monitor.core.canary_status import CanaryStatus
 from monitor.core.cases import Fields
 from monitor.core.figure import Figure
+from monitor.core.kinds.table import KindName
 from monitor.core.outcome import Outcome
 from monitor.core.summary import Change, Figures, Slice, Summary
 from monitor.core.traffic_status import TrafficStatus, Weighted
 from monitor.core.triggers import TriggerKind
 from monitor.core.trust import Status
-from monitor.core.version import Kind, Version
+from monitor.core.version import Version
 from monitor.judges.standing import Standing
 from monitor.store.judgments import JudgmentView
 from monitor.store.tables import Run, Spend, State
@@ -101,7 +102,7 @@ class JudgeJson(Schema):
     """What else needs attention: a broken source, a failing run, a floating alias."""
     version: str | None
     gold: str | None
-    kind: Kind | None
+    kind: KindName | None
     provider: str | None
     model: str | None
     resolved_model: str | None

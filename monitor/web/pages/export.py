@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from monitor.core.cases import Fields, presented
+from monitor.core.cases import Fields
 from monitor.core.outcome import Outcome
 from monitor.core.version import Version
 from monitor.sources.export import spreadsheet_cell
@@ -48,7 +48,7 @@ def _file(db: Database, run_id: int, version: Version, show: Only) -> Iterator[s
 
 
 def _row(judgment: JudgmentView, fields: Fields, version: Version) -> list[object]:
-    shown = presented(fields, version.answers, judgment.swapped)
+    shown = version.judge_kind.presented_fields(fields, judgment.swapped)
     texts = [*(shown[column] for column in version.columns), judgment.reply or ""]
     return [
         Outcome(judgment.outcome).name.lower(),

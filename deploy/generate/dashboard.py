@@ -1,4 +1,4 @@
-"""The Grafana dashboard: the fleet, one judge's history, cost and the daemon's health."""
+"""The Grafana dashboard: all judges, one judge's history, cost and the daemon's health."""
 
 from deploy.generate.panels import DATASOURCE, Json, fixed, graph, laid_out, panel, stat, table
 from monitor.exporter.catalogue import GAUGES
@@ -27,7 +27,7 @@ _BAND: dict[str, Json] = {
 
 
 def build() -> Json:
-    rows = {"Fleet": _fleet(), "Judge: $judge": _history(), "Cost": _cost(), "Daemon": _health()}
+    rows = {"Fleet": _all_judges(), "Judge: $judge": _history(), "Cost": _cost(), "Daemon": _health()}
     return {
         "uid": _UID,
         "title": "LLM judges",
@@ -78,7 +78,7 @@ def _each(metric: str) -> str:
     return f"max by (judge) ({metric}{_ALL})"
 
 
-def _fleet() -> list[Json]:
+def _all_judges() -> list[Json]:
     counts = [
         stat(
             status.capitalize(),

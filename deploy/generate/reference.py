@@ -7,18 +7,21 @@ from prometheus_client.metrics import MetricWrapperBase
 from docs.generate import table
 from monitor.exporter.catalogue import SECTIONS
 from monitor.exporter.gauge import Gauge
-from monitor.exporter.scrape import fleet_gauges
+from monitor.exporter.scrape import daemon_gauges
 from monitor.telemetry import counters
 
-Row = tuple[str, Sequence[str], str]
+MetricRow = tuple[str, Sequence[str], str]
+"""A metric's name, its own labels and its meaning."""
 
 
 def tables() -> list[str]:
+    """A Markdown table for each section of the catalogue, and one of the daemon's own metrics."""
     sections = {title: _judge_rows(gauges) for title, gauges in SECTIONS.items()}
-    return [_table(title, rows) for title, rows in (sections | {"The daemon": _own_rows()}).items()]
+    sections["The daemon"] = _daemon_rows()
+    return [_table(title, rows) for title, rows in sections.items()]
 
 
-def _judge_rows(gauges: list[Gauge]) -> Iterable[Row]:
+def _judge_rows(gauges: list[Gauge]) -> Iterable[MetricRow]:
     names = {gauge.name for gauge in gauges}
     ends = {f"{name}_{end}" for name in names for end in ("low", "high")}
     for gauge in gauges:
@@ -27,8 +30,8 @@ def _judge_rows(gauges: list[Gauge]) -> Iterable[Row]:
             yield f"`{gauge.name}`{interval}", gauge.labels, gauge.meaning
 
 
-def _own_rows() -> Iterable[Row]:
-    for family in fleet_gauges(database_up=True, waits=[]):
+def _daemon_rows() -> Iterable[MetricRow]:
+    for family in daemon_gauges(database_up=True, waits=[]):
         yield f"`{family.name}`", (), family.documentation
     for metric in vars(counters).values():
         if isinstance(metric, MetricWrapperBase):
@@ -37,6 +40,6 @@ def _own_rows() -> Iterable[Row]:
             yield f"`{family.name}{suffix}`", metric._labelnames, family.documentation
 
 
-def _table(title: str, rows: Iterable[Row]) -> str:
+def _table(title: str, rows: Iterable[MetricRow]) -> str:
     cells = ((name, ", ".join(f"`{each}`" for each in labels), text) for name, labels, text in rows)
     return table(title, ("Metric", "Own labels", "Meaning"), cells)

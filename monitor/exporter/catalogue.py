@@ -4,24 +4,25 @@ from monitor.config.secrets import redact
 from monitor.core.text import shorten
 from monitor.core.trust import STATUSES
 from monitor.exporter.figures import FIGURES
-from monitor.exporter.gauge import Gauge, Reading, Subject, Value, with_interval
+from monitor.exporter.gauge import Gauge, GaugeValue, Subject, Value, with_interval
 
 
-def _info(s: Subject) -> Reading:
-    version, served = s.standing.version, s.last and s.last.served_model
+def _info(s: Subject) -> GaugeValue:
+    version = s.standing.version
+    served_model = s.last.served_model if s.last else None
     labels = (
         version.kind if version else "",
         s.judge.provider or "",
         version.model if version else "",
-        shorten(redact(served or "")),
+        shorten(redact(served_model or "")),
         s.judge.version or "",
         s.judge.gold or "",
-        f"{s.facts.public_url}/judges/{s.judge.name}",
+        f"{s.public_url}/judges/{s.judge.name}",
     )
     return {labels: 1}
 
 
-def _failing(s: Subject) -> Reading:
+def _failing(s: Subject) -> GaugeValue:
     failed = s.standing.failed
     return {(s.judge.provider or "", failed.cause or ""): 1} if failed else None
 
@@ -40,7 +41,7 @@ _STANDING = [
     Gauge(
         "judge_status",
         "1 for the judge's status, and 0 for the other three.",
-        lambda s: {(status,): status == s.facts.status for status in STATUSES},
+        lambda s: {(status,): status == s.status for status in STATUSES},
         ("status",),
     ),
     Gauge(
@@ -90,12 +91,12 @@ _RUNS = [
     Gauge(
         "judge_month_calls",
         "Calls in this calendar month (UTC), the canary's included.",
-        lambda s: s.facts.month_calls,
+        lambda s: s.month_calls,
     ),
     Gauge(
         "judge_month_cost_usd",
         "What those calls cost in US dollars. Absent if the price of any is unknown.",
-        lambda s: s.facts.month_cost_usd,
+        lambda s: s.month_cost_usd,
     ),
     Gauge(
         "judge_month_cost_usd_threshold",

@@ -1,10 +1,11 @@
 """What a gauge is, and what it may read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from math import isfinite
 
+from prometheus_client import Metric
 from prometheus_client.samples import Sample
 
 from monitor.config.judge import JudgeConfig
@@ -17,57 +18,100 @@ from monitor.judges.standing import Standing
 from monitor.store.tables import Judge, Run
 
 
-@dataclass(frozen=True)
-class Facts:
-    """What can change about a judge while its standing stays the same."""
+@dataclass(eq=False, slots=True)
+class Subject:
+    """One judge at the moment of a scrape: all that its gauges may read.
 
+    The fields after `standing` are those that can change while the standing stays the same.
+    """
+
+    standing: Standing
     status: Status
     public_url: str
     month_calls: int
     month_cost_usd: float | None
 
+    def is_same_as(self, other: "Subject") -> bool:
+        """Whether every gauge would read the same from both. A standing is never edited."""
+        return (
+            self.standing is other.standing
+            and self.status == other.status
+            and self.public_url == other.public_url
+            and self.month_calls == other.month_calls
+            and self.month_cost_usd == other.month_cost_usd
+        )
 
-class Subject:
-    """One judge, with the parts that gauges read close to hand."""
+    @property
+    def judge(self) -> Judge:
+        return self.standing.judge
 
-    def __init__(self, standing: Standing, facts: Facts) -> None:
-        self.standing, self.facts = standing, facts
-        self.judge: Judge = standing.judge
-        self.config: JudgeConfig | None = self.judge.config
-        self.canary: CanaryStatus | None = self.judge.canary
-        self.traffic: TrafficStatus | None = self.judge.traffic
-        self.last: Run | None = standing.last
-        self.summary: Summary | None = self.last.summary if self.last else None
+    @property
+    def config(self) -> JudgeConfig | None:
+        return self.standing.judge.config
+
+    @property
+    def canary(self) -> CanaryStatus | None:
+        return self.standing.judge.canary
+
+    @property
+    def traffic(self) -> TrafficStatus | None:
+        return self.standing.judge.traffic
+
+    @property
+    def last(self) -> Run | None:
+        """The last complete run."""
+        return self.standing.last
+
+    @property
+    def summary(self) -> Summary | None:
+        """The figures of the last complete run."""
+        last = self.standing.last
+        return last.summary if last else None
 
 
+Labels = dict[str, str]
 Value = float | datetime | None
-"""None is undefined, and leaves the series out."""
-Reading = Value | dict[tuple[str, ...], Value]
-"""A gauge with labels of its own gives a value for each tuple of their values."""
+"""The value of one series. None is undefined, and leaves the series out."""
+GaugeValue = Value | dict[tuple[str, ...], Value]
+"""What a gauge reads from one judge. With labels of its own, a value for each tuple of theirs."""
 
 
 @dataclass(frozen=True)
 class Gauge:
+    """A metric that each judge may have, and how to read it."""
+
     name: str
     meaning: str
-    read: Callable[[Subject], Reading]
+    read: Callable[[Subject], GaugeValue]
     labels: tuple[str, ...] = ()
 
-    def samples(self, reading: Reading, judge_labels: dict[str, str]) -> Iterator[Sample]:
-        """One for each value that is defined."""
-        for key, value in reading.items() if isinstance(reading, dict) else [((), reading)]:
-            number = value.timestamp() if isinstance(value, datetime) else value
-            # NaN would silence both `x < 0.6` and `absent(x)`.
-            if number is not None and isfinite(number):
-                own = dict(zip(self.labels, key, strict=True))
-                yield Sample(self.name, judge_labels | own, number)
+    def family(self, judges: Iterable[tuple[Labels, GaugeValue]]) -> Metric:
+        """The metric family, from each judge's labels and what was read from that judge."""
+        family = Metric(self.name, self.meaning, "gauge")
+        for judge_labels, value in judges:
+            if isinstance(value, dict):
+                for label_values, each in value.items():
+                    own_labels = dict(zip(self.labels, label_values, strict=True))
+                    _add_if_defined(family, judge_labels | own_labels, each)
+            else:
+                _add_if_defined(family, judge_labels, value)
+        return family
+
+
+def _add_if_defined(family: Metric, labels: Labels, value: Value) -> None:
+    number = value.timestamp() if isinstance(value, datetime) else value
+    # NaN would silence both `x < 0.6` and `absent(x)`.
+    if number is not None and isfinite(number):
+        family.samples.append(Sample(family.name, labels, number))
 
 
 def with_interval(
     name: str, meaning: str, figure: Callable[[Subject], Figure | None]
 ) -> list[Gauge]:
+    """Three gauges: a figure's value, and the two ends of its interval."""
+
     def part(attribute: str) -> Callable[[Subject], Value]:
-        return lambda subject: getattr(figure(subject), attribute, None)
+        return lambda judge: getattr(figure(judge), attribute, None)
 
     return [
         Gauge(name, meaning, part("value")),

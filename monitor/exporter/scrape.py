@@ -1,15 +1,13 @@
 """The body of `/metrics`: stored results as gauges, then this process's own counters."""
 
 import threading
-from contextlib import suppress
 from datetime import datetime
 
 from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
 
-from monitor.exporter.catalogue import GAUGES
-from monitor.exporter.gauge import Facts
-from monitor.exporter.series import JudgeSeries, as_text
+from monitor.exporter.exposition import Exposition, exposition_text
+from monitor.exporter.gauge import Subject
 from monitor.judges.standing import Standing
 from monitor.judges.standings import Standings
 from monitor.store.database import Database, StorageError
@@ -18,46 +16,45 @@ from monitor.telemetry import counters
 
 
 class Exporter:
-    def __init__(self, db: Database, fleet: Standings) -> None:
-        self._db, self._fleet = db, fleet
-        self._standings: list[Standing] = []
-        self._spend: dict[str, Spend] = {}
-        self._series: dict[str, JudgeSeries] = {}
-        self._headers = {g.name: as_text([GaugeMetricFamily(g.name, g.meaning)]) for g in GAUGES}
+    """Answers scrapes, from any thread."""
+
+    def __init__(self, db: Database, standings: Standings) -> None:
+        self._db = db
+        self._standings = standings
+        self._last_standings: list[Standing] = []
+        self._last_spend: dict[str, Spend] = {}
+        self._exposition = Exposition()
         self._lock = threading.Lock()
 
     def scrape(self, public_url: str) -> bytes:
-        """Blocking. While the database fails, the gauges keep the values last read."""
+        """The whole body. Blocking. While the database fails, gauges keep the values last read."""
         now = self._db.now()
-        database_up = self._read()
+        database_up = self._read_database()
         with self._lock:
-            standings, known = self._standings, self._series
-            self._series = {s.name: known.get(s.name) or JudgeSeries() for s in standings}
-            judges = [
-                self._series[s.name].lines(s, self._facts(s, now, public_url)) for s in standings
-            ]
-        parts = []
-        for name, header in self._headers.items():
-            if lines := [judge[name] for judge in judges if name in judge]:
-                parts += [header, *lines]
+            standings = self._last_standings
+            judges = [self._scraped(standing, now, public_url) for standing in standings]
+            judges_text = self._exposition.render(judges)
         waits = [(now - s.queued.queued_at).total_seconds() for s in standings if s.queued]
-        own = [*fleet_gauges(database_up, waits), *counters.REGISTRY.collect()]
-        return b"".join([*parts, as_text(own)])
+        own_families = [*daemon_gauges(database_up, waits), *counters.REGISTRY.collect()]
+        return judges_text + exposition_text(own_families)
 
-    def _read(self) -> bool:
-        with suppress(StorageError):
-            self._standings = self._fleet.all()
-            self._spend = self._fleet.spend()
-            return True
-        return False
+    def _read_database(self) -> bool:
+        """Refresh the standings and the spend, and return whether that worked."""
+        try:
+            self._last_standings = self._standings.all()
+            self._last_spend = self._standings.spend()
+        except StorageError:
+            return False
+        return True
 
-    def _facts(self, standing: Standing, now: datetime, public_url: str) -> Facts:
-        spend = self._spend.get(standing.name)
-        calls, cost = (spend.calls, spend.cost_usd) if spend else (0, 0)
-        return Facts(standing.trust(now).status, public_url, calls, cost)
+    def _scraped(self, standing: Standing, now: datetime, public_url: str) -> Subject:
+        spend = self._last_spend.get(standing.name)
+        calls = spend.calls if spend else 0
+        cost_usd = spend.cost_usd if spend else 0
+        return Subject(standing, standing.trust(now).status, public_url, calls, cost_usd)
 
 
-def fleet_gauges(database_up: bool, waits: list[float]) -> list[Metric]:
+def daemon_gauges(database_up: bool, waits: list[float]) -> list[Metric]:
     """The gauges that belong to no judge. `waits` has the age of each queued run, in seconds."""
     return [
         GaugeMetricFamily(

@@ -6,10 +6,10 @@ import io
 import zlib
 from typing import Annotated, Any
 
-import numpy as np
 from fastapi import Depends, HTTPException, Query, Request
 
 from monitor.core.errors import InputError
+from monitor.core.json_size import count_values
 from monitor.core.records import JSON
 from monitor.replica.context import Context
 
@@ -64,11 +64,7 @@ def parse_json(body: bytes) -> Any:
 
 
 def limit_json_values(body: bytes) -> None:
-    """Count without parsing: a value of two bytes takes a hundred once it is an object."""
-    if len(body) <= MAX_JSON_VALUES:
-        return
-    codes = np.frombuffer(body.replace(b"\\\\", b"").replace(b'\\"', b""), np.uint8)
-    outside_strings = codes[~np.logical_xor.accumulate(codes == ord('"'))].tobytes()
-    if sum(map(outside_strings.count, b",[{")) > MAX_JSON_VALUES:
+    """Refuse a body of very many values with a 413, before parsing it would fill memory."""
+    if len(body) > MAX_JSON_VALUES and count_values(body) > MAX_JSON_VALUES:
         message = f"The body has over {MAX_JSON_VALUES:,} JSON values. Send less at a time."
         raise HTTPException(413, message)

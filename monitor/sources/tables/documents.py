@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
 from monitor.core.errors import InputError
+from monitor.core.json_size import longest_list
 from monitor.core.records import JSON, MAX_DEPTH, Unreadable, matches, record_of
 from monitor.core.text import shorten
 from monitor.sources.tables.grid import grid_rows
@@ -16,7 +15,6 @@ from monitor.sources.tables.table import MAX_ROWS, Rows, refuse_long
 
 _COMMENT = ("#", "//", "```")
 _GAP = re.compile(r"(?:[\s,\ufeff]++|(?:#|//|```).*+)*+")
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _WRAPPERS = 4
 """How many objects deep a document's list of records is looked for."""
 
@@ -28,21 +26,8 @@ def read_json(content: bytes, wanted: Sequence[str]) -> Rows:
         refuse_long(content.count(b"\n"))
         return _rows(((number, _parsed(line)) for number, line in _lines(content)), wanted)
     if content.count(b"{") + content.count(b"[") > MAX_ROWS:
-        refuse_long(_longest_list(content))
+        refuse_long(longest_list(content))
     return _rows(enumerate(_items(content.decode(), wanted), 1), wanted)
-
-
-def _longest_list(content: bytes) -> int:
-    """A lower bound from the brackets alone, which takes a twentieth of the time of parsing."""
-    if b"\\" in content:
-        content = content.replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = np.frombuffer(content.translate(None, _NOT_STRUCTURE)[: 64 * MAX_ROWS], np.uint8)
-    quotes = marks == ord('"')
-    brackets = marks[~(quotes | np.logical_xor.accumulate(quotes))][: 16 * MAX_ROWS]
-    opens = (brackets == ord("{")) | (brackets == ord("["))
-    depths = np.cumsum(opens.astype(np.int8) * 2 - 1, dtype=np.int32)[opens]
-    at_depth = np.bincount(depths.clip(0, MAX_DEPTH), minlength=MAX_DEPTH)[:MAX_DEPTH]
-    return int((at_depth[1:] // at_depth[:-1].clip(1)).max())
 
 
 def _lines(content: bytes) -> Iterator[tuple[int, str]]:

@@ -9,6 +9,7 @@ from monitor.config.values import Source
 from monitor.core.errors import InputError
 from monitor.core.records import JSON, MISSING, as_text, find
 from monitor.core.text import did_you_mean
+from monitor.sources.decoding import decode
 from monitor.sources.hosts import content_field
 
 
@@ -23,30 +24,32 @@ def read_bytes(source: Source, limit: int) -> bytes:
     if len(content) > limit:
         raise _too_large(source, limit)
     field = content_field(source)
-    return _inner(content, field, source) if field else content
+    return _json_field(content, field, source) if field else content
 
 
 def stamp(source: Source) -> Hashable:
-    """Differs whenever the content may have. Take it before reading, or an edit can be lost."""
+    """A value that differs whenever the content may have changed.
+
+    Take it before reading, or an edit can be lost.
+    """
     if not source.path:
         from monitor.sources.remote import stamp_url
 
         return stamp_url(source)
     try:
-        return _identity(source.path.stat())
+        return _file_stamp(source.path.stat())
     except (OSError, ValueError) as error:
         raise _unreadable(source.path, error) from None
 
 
-def _identity(status: os.stat_result) -> tuple[int, ...]:
-    """The inode shows a swapped symlink, and ctime a rewrite that put the old mtime back."""
+def _file_stamp(status: os.stat_result) -> tuple[int, ...]:
+    """A file's stamp. The inode shows a swapped symlink, and ctime a rewrite with the old mtime."""
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _read_file(path: Path, limit: int) -> bytes:
     try:
-        # Opening a named pipe would otherwise wait for a writer for ever.
-        with open(path, "rb", opener=lambda at, how: os.open(at, how | os.O_NONBLOCK)) as file:
+        with open(path, "rb", opener=_open_without_waiting) as file:
             before = os.fstat(file.fileno())
             if not stat.S_ISREG(before.st_mode):
                 raise InputError(f"{path} is not a regular file. Save its content to one.")
@@ -61,10 +64,20 @@ def _read_file(path: Path, limit: int) -> bytes:
     return content
 
 
-def _inner(content: bytes, field: str, source: Source) -> bytes:
+def _open_without_waiting(path: str, flags: int) -> int:
+    """Open a file at once. A named pipe would otherwise wait for a writer for ever."""
+    return os.open(path, flags | os.O_NONBLOCK)
+
+
+def _json_field(content: bytes, field: str, source: Source) -> bytes:
+    """One field of a JSON document, in UTF-8."""
     try:
-        document = JSON.decode(content.decode("utf-8-sig"))
-        if (value := find(document, field)) is not MISSING:
+        decoded = decode(content)
+        if decoded.guessed:
+            raise InputError("It is not UTF-8. Save it as UTF-8.")
+        document = JSON.decode(decoded.text)
+        value = find(document, field)
+        if value is not MISSING:
             return as_text(value).encode()
     except (ValueError, RecursionError, InputError) as error:
         raise InputError(f'{source} must be JSON to have a field "{field}": {error}') from None

@@ -6,9 +6,11 @@ from functools import lru_cache
 from monitor.config.values import Source
 from monitor.core.chat import is_chat
 from monitor.core.errors import InputError
+from monitor.sources.decoding import decode
 from monitor.sources.fetch import read_bytes
 
 MAX_BYTES = 1 << 20
+_NOT_UTF8 = "is half-written or not UTF-8. Save it as UTF-8"
 _FAULTS = (
     (r"\A\s*+\Z", "is empty. Write the prompt in it"),
     (r"\0", "holds NUL bytes, so it is half-written or not UTF-8. Save it again as UTF-8"),
@@ -28,19 +30,27 @@ _FAULTS = (
 
 
 def read_prompt(source: Source) -> str:
-    """With line ends normalised, and no byte-order mark or final newline."""
+    """The text, with line ends normalised, and no byte-order mark or final newline."""
     is_json = str(source).endswith(".json") and not source.field
+    content = read_bytes(source, MAX_BYTES)
     try:
-        return _text(read_bytes(source, MAX_BYTES), is_json)
-    except UnicodeDecodeError:
-        raise InputError(f"{source} is half-written or not UTF-8. Save it as UTF-8.") from None
+        return _checked_text(content, is_json)
     except ValueError as fault:
         raise InputError(f"{source} {fault}.") from None
 
 
 @lru_cache(maxsize=2048)
-def _text(content: bytes, is_json: bool) -> str:
-    text = content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+def _checked_text(content: bytes, is_json: bool) -> str:
+    """Raises ValueError with the rest of a sentence that starts with the file's name."""
+    try:
+        decoded = decode(content)
+    except InputError:
+        raise ValueError(_NOT_UTF8) from None
+    # A UTF-8 file that is cut off inside a character also comes out as a guess. Taking it would
+    # make a new version of the judge, and pay for a run of it.
+    if decoded.guessed:
+        raise ValueError(_NOT_UTF8)
+    text = decoded.text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
     for sign, fault in _FAULTS:
         if re.search(sign, text):
             raise ValueError(fault)

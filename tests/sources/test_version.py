@@ -44,6 +44,12 @@ def test_only_what_decides_a_verdict_changes_the_hash(read):
     assert len({version.hash for version in changed}) == len(changed)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_byte_order_mark_gives_the_same_version(read, encoding):
+    rubric = f"“Café” {RUBRIC}"
+    assert read(rubric.encode(encoding)) == read(rubric)
+
+
 def test_a_system_prompt_can_use_columns(read, tmp_path):
     (tmp_path / "system.md").write_text("Policy: {{policy}}\n")
     version = read(system="system.md")
@@ -57,7 +63,10 @@ def test_a_system_prompt_can_use_columns(read, tmp_path):
         (" \n", {}, "is empty"),
         (RUBRIC + "\0\0", {}, "half-written"),
         ((RUBRIC + "é").encode()[:-1], {}, "half-written"),
-        (RUBRIC.encode("utf-16"), {}, "UTF-8"),
+        ((RUBRIC + " é.").encode("cp1252"), {}, "not UTF-8"),
+        (RUBRIC.encode("utf-16-le"), {}, "not UTF-8"),
+        (RUBRIC.encode("utf-16")[:-1], {}, "half-written"),
+        ("", {}, "is empty"),
         (RUBRIC[:-1], {}, "ends inside a placeholder"),
         (RUBRIC[:-5], {}, "ends inside a placeholder"),
         ("{question} {ans", {"placeholders": "python"}, "ends inside a placeholder"),

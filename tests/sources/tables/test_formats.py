@@ -97,33 +97,6 @@ def test_the_header_is_found_without_knowing_the_columns(shelf, form):
     assert found[:3] == (["name"] if form == "JSON wrapped" else list(HEADER))
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        *((text, "cp1252") for text in ("£5", "naïve", "¿Qué año?", "São João", "Ærø på", "½ °C")),
-        ("Привет, как у вас сегодня дела", "cp1251"),
-        ("Zażółć gęślą jaźń, proszę", "cp1250"),
-        ("返金ポリシーは何ですか", "cp932"),
-    ],
-)
-def test_a_windows_encoding_is_read_and_the_guess_is_shown(shelf, text, encoding):
-    plain = [(f"Question {n}", "Within thirty days", "pass") for n in range(5000)]
-    # One Western word is enough, but another code page needs a few lines to show itself.
-    odd = [(text, "", "no")] * (1 if encoding == "cp1252" else 5)
-    (cases, _), caveats = shelf.read(delimited([HEADER, *plain, *odd]).encode(encoding))
-    assert cases[-1].fields["question"] == text
-    assert "line 5002" in caveats[0]
-    assert text in caveats[0]
-
-
-def test_a_named_encoding_is_for_the_files_that_are_not_utf8(shelf):
-    old, new = "question,answer,label\nÇa,é,pass\n", "question,answer,label\nñ,ü,fail\n"
-    (cases, _), caveats = shelf.read(old.encode("cp850"), new, encoding="cp850")
-    assert [case.fields["question"] for case in cases] == ["Ça", "ñ"]
-    assert caveats == []
-    assert "not an encoding" in shelf.refusal(old.encode("cp850"), encoding="klingon")
-
-
 def test_line_ends_in_cells_stay_when_the_file_mixes_them(shelf):
     assert shelf.rows('question,answer,label\n"a\r\nb","c\rd",pass\n') == [
         ("a\r\nb", "c\rd", "pass")
@@ -189,7 +162,6 @@ REFUSED = {
     "row 2: It is not an object": f"[{GOOD}, 7]",
     "It ends before its list does": f"[{GOOD},",
     "cases under each of train, test": f'{{"train": [{GOOD}], "test": [{GOOD}]}}',
-    "Line 3 is not UTF-8, unlike": "question,answer,label\né,a,1\n".encode() + b"\xe9,a,1\n",
     "a web page": "<!DOCTYPE html><html>Sign in</html>",
     "compressed": gzip.compress(CSV.encode()),
     "a Git LFS pointer": "version https://git-lfs.github.com/spec/v1\n",

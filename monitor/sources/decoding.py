@@ -1,0 +1,70 @@
+"""Turn the bytes of a rubric or gold file into text."""
+
+import codecs
+import logging
+from typing import NamedTuple
+
+from bs4.dammit import UnicodeDammit
+
+from monitor.core.errors import InputError
+
+UTF8 = "utf-8"
+
+_NEVER_GUESSED = [
+    "iso-8859-1",
+    "iso8859-3",
+    "iso8859-4",
+    "iso8859-10",
+    "iso8859-14",
+    "iso8859-15",
+    "iso8859-16",
+    "cp1006",
+]
+"""What chardet takes Western text for, in its spelling. Ruling them out leaves Windows-1252.
+
+They accept any byte, and only the start of a file decides the guess, so a later curly quote would
+become a control character.
+"""
+
+# It warns when it replaces characters, which `decode` refuses anyway.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+
+
+class Decoded(NamedTuple):
+    text: str
+    """Without its byte-order mark."""
+    encoding: str
+    guessed: bool
+
+
+def decode(content: bytes, named: str | None = None) -> Decoded:
+    """The text by its byte-order mark, else as UTF-8, else as `named`, else by a guess.
+
+    Raises InputError rather than replace a character, or guess against a mark or a name.
+    """
+    unguessed = [UTF8, named] if named else [UTF8]
+    excluded = _NEVER_GUESSED if named is None else []
+    # Not `known_definite_encodings`, which would be tried before the byte-order mark.
+    result = UnicodeDammit(content, user_encodings=unguessed, exclude_encodings=excluded)
+    text, encoding = result.unicode_markup, result.original_encoding
+    marked = result.detector.sniffed_encoding
+    stated = marked or named
+    # The flag is also set for an empty text.
+    if text is None or encoding is None or (text and result.contains_replacement_characters):
+        raise _not_text_in(stated)
+
+    expected = [marked] if marked else unguessed
+    guessed = encoding not in map(result.find_codec, expected)
+    if guessed and stated:
+        raise _not_text_in(stated)
+    return Decoded(text, encoding, guessed)
+
+
+def _not_text_in(encoding: str | None) -> InputError:
+    if encoding is None:
+        return InputError("It is not text in a known encoding.")
+    try:
+        codecs.lookup(encoding)
+    except (LookupError, ValueError):
+        return InputError(f'gold.encoding "{encoding}" is not an encoding.')
+    return InputError(f"It is not text in {encoding}.")

@@ -27,7 +27,12 @@ _BAND: dict[str, Json] = {
 
 
 def build() -> Json:
-    rows = {"Fleet": _all_judges(), "Judge: $judge": _history(), "Cost": _cost(), "Daemon": _health()}
+    rows = {
+        "Fleet": _all_judges(),
+        "Judge: $judge": _history(),
+        "Cost": _cost(),
+        "Daemon": _health(),
+    }
     return {
         "uid": _UID,
         "title": "LLM judges",

@@ -41,4 +41,4 @@ def _outside_strings(content: bytes, wanted: bytes) -> bytes:
     marks = np.frombuffer(content.translate(None, unwanted)[:_MAX_MARKS], np.uint8)
     is_quote = marks == ord('"')
     is_in_string = np.logical_xor.accumulate(is_quote)
-    return marks[~(is_quote | is_in_string)].tobytes()
+    return bytes(marks[~(is_quote | is_in_string)])

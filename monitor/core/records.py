@@ -12,9 +12,11 @@ from monitor.core.errors import InputError
 from monitor.core.text import well_formed
 
 Record = Mapping[str, Any]
+"""One row of a file, or one item of traffic: its values by column."""
 
 MAX_DEPTH = 64
 MISSING: Final = object()
+"""What `find` returns for a column that is not there. None is a column that is empty."""
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0f\ufeff]")
 _INDEX = re.compile(r"-?[0-9]{1,9}")
@@ -22,7 +24,7 @@ _BRACKETS = re.compile(rf"\[({_INDEX.pattern})\]")
 _quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
-class Number(str):
+class JsonNumber(str):
     """A JSON number as it was spelled, so that 1.50 does not become 1.5."""
 
     __slots__ = ()
@@ -47,9 +49,9 @@ def record_of(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 JSON = json.JSONDecoder(
     object_pairs_hook=record_of,
-    parse_int=Number,
-    parse_float=Number,
-    parse_constant=lambda word: None if word == "NaN" else Number(word),  # pandas' empty cell
+    parse_int=JsonNumber,
+    parse_float=JsonNumber,
+    parse_constant=lambda word: None if word == "NaN" else JsonNumber(word),  # pandas' empty cell
     strict=False,
 )
 
@@ -74,37 +76,47 @@ def find(value: Any, column: str, depth: int = 0) -> Any:
     """The value at a dotted path, or MISSING. A name that meets a list is taken from each item."""
     if isinstance(value, dict) and column in value:
         return value[column]
-    _refuse_past_limit(depth)
+    _check_depth(depth)
     value = unpacked(value)
     if isinstance(value, list):
-        step, _, rest = path_of(column).partition(".")
-        if not _INDEX.fullmatch(step):
-            found = [find(item, column, depth + 1) for item in value]
-            present = [None if each is MISSING else each for each in found]
-            return MISSING if found and all(each is MISSING for each in found) else present
-        if not -len(value) <= int(step) < len(value):
-            return MISSING
-        return find(value[int(step)], _rest(column, 1), depth + 1) if rest else value[int(step)]
+        return _find_in_list(value, column, depth)
     if not isinstance(value, dict):
         return MISSING
-    for key, rest in _routes(tuple(value), column):
+    for key, rest in _matching_keys(tuple(value), column):
         found = find(value[key], rest, depth + 1) if rest else value[key]
         if found is not MISSING:
             return found
     return MISSING
 
 
+def _find_in_list(items: list[Any], column: str, depth: int) -> Any:
+    """Follow a path that starts with an index, or else take the path from every item."""
+    step, _, rest = path_of(column).partition(".")
+    if _INDEX.fullmatch(step):
+        index = int(step)
+        if not -len(items) <= index < len(items):
+            return MISSING
+        return find(items[index], _rest(column, 1), depth + 1) if rest else items[index]
+    found = [find(item, column, depth + 1) for item in items]
+    if found and all(each is MISSING for each in found):
+        return MISSING
+    return [None if each is MISSING else each for each in found]
+
+
 @lru_cache(maxsize=256)
-def _routes(keys: tuple[str, ...], column: str) -> list[tuple[str, str]]:
+def _matching_keys(keys: tuple[str, ...], column: str) -> list[tuple[str, str]]:
     """The keys that a path may go through, best match first, each with the rest of the path."""
     near = [key for key in keys if within(column, key)]
+    # The longest key first, and among equals the one that is spelled as in the path.
     near.sort(key=lambda key: (-len(path_of(key)), not f"{column}.".startswith(f"{key}.")))
-    if near[1:] and path_of(near[0]) == path_of(near[1]) and not column.startswith(near[0]):
+    is_tie = len(near) > 1 and path_of(near[0]) == path_of(near[1])
+    if is_tie and not column.startswith(near[0]):
         raise InputError(f'"{column}" could be "{near[0]}" or "{near[1]}". Spell it as one is.')
     return [(key, _rest(column, path_of(key).count(".") + 1)) for key in near]
 
 
 def _rest(column: str, steps: int) -> str:
+    """A dotted path without its first steps."""
     return ".".join(_BRACKETS.sub(r".\1", column).split(".")[steps:])
 
 
@@ -131,7 +143,7 @@ def as_text(value: Any) -> str:
 
 
 def _as_json(value: Any, depth: int) -> str:
-    _refuse_past_limit(depth)
+    _check_depth(depth)
     if isinstance(value, Unreadable):
         raise InputError(value.problem)
     if isinstance(value, dict):
@@ -139,12 +151,12 @@ def _as_json(value: Any, depth: int) -> str:
         return f"{{{', '.join(pairs)}}}"
     if isinstance(value, list):
         return f"[{', '.join(_as_json(item, depth + 1) for item in value)}]"
-    return str(value) if isinstance(value, Number) else _quoted(value)
+    return str(value) if isinstance(value, JsonNumber) else _quoted(value)
 
 
 def column_names(record: Record, depth: int = 0) -> Iterator[str]:
     """The dotted name of everything in a record that is not itself an object."""
-    _refuse_past_limit(depth)
+    _check_depth(depth)
     for key, value in record.items():
         if isinstance(value, dict) and value:
             yield from (f"{well_formed(key)}.{name}" for name in column_names(value, depth + 1))
@@ -152,6 +164,6 @@ def column_names(record: Record, depth: int = 0) -> Iterator[str]:
             yield well_formed(key)
 
 
-def _refuse_past_limit(depth: int) -> None:
+def _check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise InputError(f"A value is nested more than {MAX_DEPTH} deep. Flatten it.")

@@ -6,7 +6,7 @@ from importlib.resources import files
 from itertools import product
 from random import Random
 
-Record = dict[str, str]
+SampleRecord = dict[str, str]
 
 _OPENINGS = ("", "Hi! ", "Hello, ", "Quick question: ", "Good morning. ")
 _CLOSINGS = ("", " Thanks.", " Thank you!")
@@ -14,78 +14,82 @@ _ANSWER_SHARES = (0.35, 0.35, 0.2, 0.1)
 
 
 @dataclass(frozen=True)
-class Answer:
+class SampleAnswer:
     text: str
     flaw: str | None = None
+    """What is wrong with it, or None if it is right."""
     blatant: bool = False
 
 
 @dataclass(frozen=True)
-class Subject:
+class SampleTopic:
     """Questions that one piece of context settles, and answers that fit each of them."""
 
-    topic: str
+    name: str
     context: str
     questions: list[str]
-    answers: list[Answer]
+    answers: list[SampleAnswer]
     """Two right ones, then a subtly and a blatantly wrong one."""
 
 
-def sample(name: str) -> str:
+def sample_text(name: str) -> str:
+    """The text of a file in `samples`."""
     return (files("monitor.demo") / "samples" / name).read_text(encoding="utf-8")
 
 
-def subjects(name: str) -> list[Subject]:
+def topics(name: str) -> list[SampleTopic]:
+    """The topics in one of the TOML files in `samples`."""
     found = []
-    for each in tomllib.loads(sample(f"{name}.toml"))["subjects"]:
-        answers = [Answer(text) for text in each["right"]]
+    for each in tomllib.loads(sample_text(f"{name}.toml"))["subjects"]:
+        answers = [SampleAnswer(text) for text in each["right"]]
         for kind in ("subtle", "blatant"):
             text, flaw = each[kind]
-            answers.append(Answer(text, flaw, blatant=kind == "blatant"))
-        found.append(Subject(each["topic"], each["context"], each["questions"], answers))
+            answers.append(SampleAnswer(text, flaw, blatant=kind == "blatant"))
+        found.append(SampleTopic(each["topic"], each["context"], each["questions"], answers))
     return found
 
 
-def graded(about: list[Subject]) -> list[Record]:
-    """Every question with every answer. One blatant answer a subject is a past incident."""
+def pass_fail_cases(about: list[SampleTopic]) -> list[SampleRecord]:
+    """Every question with every answer. One blatant answer a topic is a past incident."""
     return [
         _record(
-            subject,
+            topic,
             question,
             answer=answer.text,
             label="fail" if answer.flaw else "pass",
-            incident="yes" if answer.blatant and question == subject.questions[0] else "",
+            incident="yes" if answer.blatant and question == topic.questions[0] else "",
         )
-        for subject in about
-        for question, answer in product(subject.questions, subject.answers)
+        for topic in about
+        for question, answer in product(topic.questions, topic.answers)
     ]
 
 
-def paired(about: list[Subject]) -> list[Record]:
+def pairwise_cases(about: list[SampleTopic]) -> list[SampleRecord]:
     """A right answer against a wrong one, first as often as second."""
     records = []
-    for subject in about:
-        first, second, subtle, blatant = (answer.text for answer in subject.answers)
+    for topic in about:
+        first, second, subtle, blatant = (answer.text for answer in topic.answers)
         pairs = ((first, subtle, "A"), (blatant, second, "B"))
         records += [
-            _record(subject, question, answer_a=a, answer_b=b, label=label)
-            for question, (a, b, label) in product(subject.questions, pairs)
+            _record(topic, question, answer_a=a, answer_b=b, label=label)
+            for question, (a, b, label) in product(topic.questions, pairs)
         ]
     return records
 
 
-def traffic(about: list[Subject], each: int) -> list[Record]:
+def traffic(about: list[SampleTopic], each: int) -> list[SampleRecord]:
     """Questions as customers type them, and answers that are mostly right."""
-    rng, records = Random(0), []
-    for subject in about:
-        typed = ["".join(parts) for parts in product(_OPENINGS, subject.questions, _CLOSINGS)]
-        answers = rng.choices(subject.answers, _ANSWER_SHARES, k=each)
+    rng = Random(0)
+    records = []
+    for topic in about:
+        typed = ["".join(parts) for parts in product(_OPENINGS, topic.questions, _CLOSINGS)]
+        answers = rng.choices(topic.answers, _ANSWER_SHARES, k=each)
         records += [
-            _record(subject, question, answer=answer.text)
+            _record(topic, question, answer=answer.text)
             for question, answer in zip(rng.sample(typed, each), answers, strict=True)
         ]
     return records
 
 
-def _record(subject: Subject, question: str, **rest: str) -> Record:
-    return {"topic": subject.topic, "context": subject.context, "question": question, **rest}
+def _record(topic: SampleTopic, question: str, **rest: str) -> SampleRecord:
+    return {"topic": topic.name, "context": topic.context, "question": question, **rest}

@@ -13,7 +13,7 @@ from fastapi import FastAPI
 
 from monitor.core.text import digest
 from monitor.demo import cases
-from monitor.demo.judges import LOOSE_RULE, STRICT_RULE, Models
+from monitor.demo.judges import LOOSE_RULE, STRICT_RULE, SimulatedModels
 from monitor.demo.server import Call
 from monitor.store.tables import Judge
 from monitor.telemetry.logs import log
@@ -24,10 +24,12 @@ _SECONDS_BETWEEN_BATCHES = 2
 
 
 class Scene:
+    """The demo's files, models and traffic, and the three changes that a user can make to them."""
+
     def __init__(self, folder: Path) -> None:
-        self.models = Models()
+        self.models = SimulatedModels()
         self._folder = folder
-        self._rubric = cases.sample(f"{SOUND}.md").replace("{{", "{").replace("}}", "}")
+        self._rubric = cases.sample_text(f"{SOUND}.md").replace("{{", "{").replace("}}", "}")
         self._swap = Stage(
             SOUND,
             "silent swap",
@@ -47,26 +49,26 @@ class Scene:
         self.stages = {"swap": self._swap, "rubric": edit, "area": self._area}
 
     def write_files(self, provider_url: str) -> Path:
-        """Returns the path of the config."""
-        shop = cases.subjects("shop")
+        """Write the rubrics, gold sets and config, and return the config's path."""
+        shop = cases.topics("shop")
         gold = {
-            SOUND: cases.graded(shop),
-            LENIENT: cases.graded(cases.subjects("sql")),
-            BIASED: cases.paired(shop),
+            SOUND: cases.pass_fail_cases(shop),
+            LENIENT: cases.pass_fail_cases(cases.topics("sql")),
+            BIASED: cases.pairwise_cases(shop),
         }
         for name, rows in gold.items():
-            self._write(f"{name}.md", cases.sample(f"{name}.md"))
+            self._write(f"{name}.md", cases.sample_text(f"{name}.md"))
             with (self._folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
                 writer = csv.DictWriter(file, list(rows[0]))
                 writer.writeheader()
                 writer.writerows(sorted(rows, key=digest))  # Or like cases would sit together.
-        config = Template(cases.sample("config.toml")).substitute(provider_url=provider_url)
+        config = Template(cases.sample_text("config.toml")).substitute(provider_url=provider_url)
         return self._write("config.toml", config)
 
     async def play(self, app: FastAPI) -> None:
         """Send production's traffic and apply what has been staged, until cancelled."""
-        usual = cases.traffic(cases.subjects("shop"), 25)
-        new = cases.traffic(cases.subjects("trips"), 40)
+        usual = cases.traffic(cases.topics("shop"), 25)
+        new = cases.traffic(cases.topics("trips"), 40)
         async with httpx.AsyncClient(
             transport=httpx.ASGITransport(app),
             base_url="http://demo/api/v1",
@@ -83,11 +85,12 @@ class Scene:
                 # The weaker model's verdicts would give it away, and that is the canary's to do.
                 if not self.models.swapped:
                     batch = [record | {"verdict": self._verdict(record)} for record in batch]
-                if (sent := await client.post(f"/judges/{SOUND}/traffic", json=batch)).is_error:
+                sent = await client.post(f"/judges/{SOUND}/traffic", json=batch)
+                if sent.is_error:
                     log.warning("demo traffic refused", answer=sent.text)
                 await asyncio.sleep(_SECONDS_BETWEEN_BATCHES)
 
-    def _verdict(self, record: cases.Record) -> str:
+    def _verdict(self, record: cases.SampleRecord) -> str:
         """What the judge says of this record in production."""
         message = {"role": "user", "content": self._rubric.format_map(record)}
         reply = self.models.answer(
@@ -96,14 +99,15 @@ class Scene:
         return reply.split()[-1]
 
     def _edit_rubric(self, on: bool) -> None:
-        rubric = cases.sample(f"{LENIENT}.md")
+        rubric = cases.sample_text(f"{LENIENT}.md")
         self._write(f"{LENIENT}.md", rubric.replace(LOOSE_RULE, STRICT_RULE) if on else rubric)
 
     def _write(self, name: str, text: str) -> Path:
-        (path := self._folder / name).write_text(text, encoding="utf-8")
+        path = self._folder / name
+        path.write_text(text, encoding="utf-8")
         return path
 
 
 def _is_known(app: FastAPI, name: str) -> bool:
-    """On a slow machine the daemon starts serving before it has read its judges."""
+    """Whether the daemon has read this judge. On a slow machine it serves before it has."""
     return any(standing.name == name for standing in app.state.ctx.standings.all())

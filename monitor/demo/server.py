@@ -11,6 +11,8 @@ from aiohttp import web
 
 @dataclass(frozen=True)
 class Call:
+    """A request as the simulated provider received it."""
+
     body: dict[str, Any]
     headers: Mapping[str, str]
     path: str
@@ -28,6 +30,7 @@ class Call:
 
 
 def text_of(content: str | list[dict[str, Any]] | None) -> str:
+    """The text of a message's content, which is a string or a list of blocks."""
     if isinstance(content, str):
         return content
     return "".join(block.get("text", "") for block in content or ())
@@ -38,6 +41,7 @@ def tokens_in(text: str) -> int:
 
 
 def message(call: Call, text: str, model: str) -> dict[str, Any]:
+    """The body of a Messages API response with this text."""
     return {
         "id": "msg_simulated",
         "type": "message",

@@ -24,12 +24,17 @@ class Download(NamedTuple):
 
 
 def download(url: str, headers: dict[str, str], secret: dict[str, str], limit: int) -> Download:
-    """Blocking. `secret` holds the headers that must not follow a redirect to another origin."""
+    """GET a URL, following redirects. Blocking.
+
+    `secret` holds the headers that must not follow a redirect to another origin.
+    """
     # httpx times each read, so a server that drips bytes never times out; cancelling a task
     # ends it. The task gets its own thread because the caller's may already run a loop.
     with ThreadPoolExecutor(1) as thread:
         try:
-            return thread.submit(asyncio.run, _follow(url, headers, secret, limit)).result()
+            return thread.submit(
+                asyncio.run, _follow_redirects(url, headers, secret, limit)
+            ).result()
         except TimeoutError:
             raise InputError(f"no complete answer within {DEADLINE:g} s") from None
         except httpx.ConnectError as error:
@@ -44,14 +49,14 @@ def _tls() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-async def _follow(
+async def _follow_redirects(
     url: str, headers: dict[str, str], secret: dict[str, str], limit: int
 ) -> Download:
-    home = target = httpx.URL(url)
+    original = target = httpx.URL(url)
     headers = headers | {"Accept-Encoding": "gzip", "User-Agent": "judge-monitor"}
     async with httpx.AsyncClient(verify=_tls(), timeout=None) as client, asyncio.timeout(DEADLINE):
         for _ in range(MAX_REDIRECTS + 1):
-            if not _same_server(home, target):
+            if not _same_server(original, target):
                 secret = {}
             async with client.stream("GET", target, headers=headers | secret) as response:
                 if response.next_request is None:
@@ -63,12 +68,16 @@ async def _follow(
     raise InputError(f"it redirects more than {MAX_REDIRECTS} times")
 
 
-def _same_server(home: httpx.URL, target: httpx.URL) -> bool:
-    """The port is None where it is the scheme's own, so an upgrade to https keeps the token."""
-    return (home.host, home.port) == (target.host, target.port)
+def _same_server(original: httpx.URL, target: httpx.URL) -> bool:
+    """Whether two URLs have the same host and port.
+
+    The port is None where it is the scheme's own, so an upgrade to https keeps the token.
+    """
+    return (original.host, original.port) == (target.host, target.port)
 
 
 async def _body(response: httpx.Response, limit: int) -> bytes:
+    """The body, inflated if it is gzipped, and cut short once it has passed the limit."""
     encoding = response.headers.get("Content-Encoding", "identity").lower()
     if encoding not in ("identity", "gzip"):
         raise InputError("the answer has a Content-Encoding other than gzip")

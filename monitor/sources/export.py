@@ -26,9 +26,10 @@ _ESCAPED = "escaped"
 
 # Apostrophes are passed over, so that text which already starts with one also comes back.
 _FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@＝＋－＠])")
+_NAMED_AS_CSV = re.compile(r"(?i)\bcsv(&|#|\?|$)")
 
 
-class Export(NamedTuple):
+class ExportedFile(NamedTuple):
     content: bytes
     media_type: str
     suffix: str
@@ -41,27 +42,31 @@ def spreadsheet_cell(text: str) -> str:
 
 def gold_file(
     cases: Iterable[Case], config: GoldConfig, version: Version, format: Format | None = None
-) -> Export:
-    """By default CSV if the first gold file is named as one, and otherwise JSON Lines."""
+) -> ExportedFile:
+    """The cases as a file: by default CSV if the first gold file is named so, else JSON Lines."""
     words = LabelWords(version, config.values)
     labels = () if config.first_wins else config.label
     others = filter(None, [config.rater, config.critical])
     blank = dict.fromkeys([*version.columns, *labels, *others, *config.slices, MARK], "")
     records = (_record(case, blank, config, words) for case in cases)
-    first = config.path[0]
-    if format == "csv" or (
-        not format and re.search(r"(?i)\bcsv(&|#|\?|$)", first.url or str(first))
-    ):
-        return Export(_csv(list(blank), records), "text/csv; charset=utf-8", ".csv")
+    if (format or _default_format(config)) == "csv":
+        return ExportedFile(_csv(list(blank), records), "text/csv; charset=utf-8", ".csv")
     lines = (orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)
-    return Export(b"".join(lines), "application/x-ndjson", ".jsonl")
+    return ExportedFile(b"".join(lines), "application/x-ndjson", ".jsonl")
+
+
+def _default_format(config: GoldConfig) -> Format:
+    first = config.path[0]
+    return "csv" if _NAMED_AS_CSV.search(first.url or str(first)) else "jsonl"
 
 
 def unmarked(record: Record) -> tuple[Record, list[str]]:
     """An exported record with its text as it was, and its marks. Any other is left alone."""
-    if not isinstance(mark := record.get(MARK), str):
+    mark = record.get(MARK)
+    if not isinstance(mark, str):
         return record, []
-    if _ESCAPED in (marks := mark.split()):
+    marks = mark.split()
+    if _ESCAPED in marks:
         record = {name: _unescaped(cell) for name, cell in record.items()}
     return record, marks
 
@@ -73,8 +78,10 @@ def _unescaped(cell: object) -> object:
 def _record(
     case: Case, blank: dict[str, str], config: GoldConfig, words: LabelWords
 ) -> dict[str, str]:
+    """A case as one row, with the columns of `blank`."""
     record = blank | {name: value for name, value in case.slices.items() if name in blank}
-    fields, marks = case.fields, [EXPORTED, *[QUEUED] * case.from_queue]
+    fields = case.fields
+    marks = [EXPORTED, QUEUED] if case.from_queue else [EXPORTED]
     if not config.first_wins:
         record[config.label[0]] = words.write(case.label)
     elif case.label == TIE:
@@ -84,9 +91,9 @@ def _record(
         marks.append(SWAPPED)
     if config.critical and is_marked(record[config.critical]) != case.critical:
         record[config.critical] = "yes" if case.critical else ""
-    return (
-        record | {name: fields[name] for name in blank if name in fields} | {MARK: " ".join(marks)}
-    )
+    record |= {name: fields[name] for name in blank if name in fields}
+    record[MARK] = " ".join(marks)
+    return record
 
 
 def _csv(columns: list[str], records: Iterable[dict[str, str]]) -> bytes:

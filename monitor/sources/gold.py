@@ -18,25 +18,26 @@ from monitor.sources.export import MARK
 from monitor.sources.fetch import read_bytes
 from monitor.sources.rows import RowReader
 from monitor.sources.tables.read import read_table
-from monitor.sources.tables.table import MAX_BYTES, Table
+from monitor.sources.tables.table import MAX_BYTES, GoldTable
 
-_SAMPLE = 200
+_SAMPLE_ROWS = 200
 """How many records are asked for the names of their columns."""
 
 
-class GoldReading(NamedTuple):
+class LoadedGold(NamedTuple):
     gold: GoldSet
     caveats: list[str]
     """Guesses about the files that their owner should confirm."""
 
 
 def load_gold(config: GoldConfig, version: Version) -> GoldSet:
-    """Raises one InputError with the problems of every file."""
+    """The gold set of `read_gold`, without its caveats."""
     return read_gold(config, version).gold
 
 
-def read_gold(config: GoldConfig, version: Version) -> GoldReading:
-    files = _Files(config, version)
+def read_gold(config: GoldConfig, version: Version) -> LoadedGold:
+    """Read and merge the files. Raises one InputError with the problems of them all."""
+    files = _GoldFiles(config, version)
     gold = merge(files.rows(), version)
     gold.notes.words = files.reader.words
     if not gold.cases:
@@ -45,18 +46,21 @@ def read_gold(config: GoldConfig, version: Version) -> GoldReading:
             f"{', '.join(map(str, config.path))}: No row makes a labelled case.{''.join(aside)} "
             "Add labelled rows, or check gold.label and gold.values."
         )
-    return GoldReading(gold, files.caveats)
+    return LoadedGold(gold, files.caveats)
 
 
 def gold_columns(config: GoldConfig) -> list[str]:
     """The names of the first file's columns, nested ones dotted."""
     wanted = [*(() if config.first_wins else config.label), *(config.answers or ())]
-    return columns_of(sample_of(config, wanted, _SAMPLE)[1])
+    return columns_of(sample_of(config, wanted, _SAMPLE_ROWS)[1])
 
 
-def sample_of(config: GoldConfig, wanted: Sequence[str], rows: int) -> tuple[Table, list[Record]]:
+def sample_of(
+    config: GoldConfig, wanted: Sequence[str], rows: int
+) -> tuple[GoldTable, list[Record]]:
     """The first file, and the readable records among its first rows."""
-    content = read_bytes(source := config.path[0], MAX_BYTES)
+    source = config.path[0]
+    content = read_bytes(source, MAX_BYTES)
     try:
         table = read_table(content, config, wanted)
         records = [row for _, row in islice(table.rows, rows) if not isinstance(row, Unreadable)]
@@ -66,21 +70,24 @@ def sample_of(config: GoldConfig, wanted: Sequence[str], rows: int) -> tuple[Tab
 
 
 def columns_of(records: Sequence[Record]) -> list[str]:
+    """The names of the records' columns, nested ones dotted, in the order first seen."""
     names = dict.fromkeys(name for record in records for name in column_names(record))
     return [name for name in names if name not in ("", MARK)]
 
 
-class _Files:
+class _GoldFiles:
     """One pass over a gold set's files, which goes on past a problem to find the rest."""
 
     def __init__(self, config: GoldConfig, version: Version) -> None:
-        self._config, self._version = config, version
+        self._config = config
+        self._version = version
         self._problems = Problems()
-        self._names: dict[str, None] = {}
+        self._column_names: dict[str, None] = {}
         self.reader = RowReader(config, version)
         self.caveats: list[str] = []
 
     def rows(self) -> Iterator[Row]:
+        """The rows of every file. After the last, raises InputError if there was any problem."""
         found: set[str] = set()
         all_read = True
         for source in dict.fromkeys(self._config.path):
@@ -91,14 +98,16 @@ class _Files:
                 all_read = False
                 named = str(error) if str(source) in str(error) else f"{source}: {error}"
                 self._problems.add(named)
-        if all_read and self._names:
+        if all_read and self._column_names:
             for column, key in self.reader.optional.items():
                 if column not in found:
                     self._no_column(", ".join(map(str, self._config.path)), column, key)
         self._problems.raise_any()
 
     def _rows_of(self, source: Source) -> Iterator[Row]:
-        reader, file, short_name = self.reader, str(source), self._short_name(source)
+        reader = self.reader
+        file = str(source)
+        short_name = self._short_name(source)
         wanted = [*self._version.columns, *reader.optional]
         table = read_table(read_bytes(source, MAX_BYTES), self._config, wanted)
         if table.caveat:
@@ -110,7 +119,7 @@ class _Files:
             if isinstance(record, Unreadable):
                 self._problems.add(record.problem, file, place)
                 continue
-            if len(sample) < _SAMPLE:
+            if len(sample) < _SAMPLE_ROWS:
                 sample.append(record)
             row, problems = reader.read(record, short_name, place)
             for problem in problems:
@@ -120,11 +129,14 @@ class _Files:
                     lacking.setdefault(column, []).append(place)
             yield row
         if sample:
-            self._names |= dict.fromkeys(columns_of(sample) or ["(none)"])
+            self._column_names |= dict.fromkeys(columns_of(sample) or ["(none)"])
             self._check_columns(file, lacking)
 
     def _check_columns(self, file: str, lacking: dict[str, list[str]]) -> None:
-        """Every file needs all that the judge sees and a label. Any one file may have the rest."""
+        """Note a problem if a file lacks a label, or a column that the judge sees.
+
+        `lacking` has, for each such column, the places of the labelled rows without it.
+        """
         for column in self._version.columns:
             if column not in self.reader.found:
                 self._no_column(file, column, "the rubric")
@@ -135,11 +147,12 @@ class _Files:
             for column in self._config.label:
                 self._no_column(file, column, "gold.label")
 
-    def _no_column(self, file: str, column: str, user: str) -> None:
-        hint = did_you_mean(column, [shorten(name, 80) for name in islice(self._names, 100)])
-        self._problems.add(f'{file}: There is no column "{column}", which {user} names. {hint}')
+    def _no_column(self, file: str, column: str, named_by: str) -> None:
+        hint = did_you_mean(column, [shorten(name, 80) for name in islice(self._column_names, 100)])
+        self._problems.add(f'{file}: There is no column "{column}", which {named_by} names. {hint}')
 
     def _short_name(self, source: Source) -> str:
+        """The file's name, or its whole path if another file has the same name."""
         names = [PurePath(str(each)).name for each in self._config.path]
         name = PurePath(str(source)).name
         return name if names.count(name) == 1 else str(source)

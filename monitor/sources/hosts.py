@@ -17,10 +17,12 @@ _LANGFUSE = re.compile(r"/api/public/(v2/prompts/|prompts$)")
 
 
 def plain_headers(source: Source) -> dict[str, str]:
-    return {"Accept": "application/vnd.github.raw+json"} if _is(_GITHUB, source) else {}
+    """The headers that ask for the raw file."""
+    return {"Accept": "application/vnd.github.raw+json"} if _path_matches(_GITHUB, source) else {}
 
 
 def secret_headers(source: Source) -> dict[str, str]:
+    """The header that carries the source's token, in the form that its host wants."""
     if not source.token_env:
         return {}
     token = read_secret(source.token_env)
@@ -28,20 +30,24 @@ def secret_headers(source: Source) -> dict[str, str]:
         raise InputError(f"{source.token_env} is not set. Put the token in that variable")
     if not (token.isascii() and token.isprintable()):
         raise InputError(f"{source.token_env} must hold the token alone, on one line")
-    if _is(_GITLAB, source):
+    if _path_matches(_GITLAB, source):
         return {"PRIVATE-TOKEN": token}
-    if not _is(_LANGFUSE, source):
+    if not _path_matches(_LANGFUSE, source):
         return {"Authorization": f"Bearer {token}"}
     if ":" not in token:
         raise InputError(f"Langfuse needs both keys. Set {source.token_env} to PUBLIC:SECRET")
-    remember(token.partition(":")[2])
-    return {"Authorization": f"Basic {remember(b64encode(token.encode()).decode())}"}
+    secret_key = token.partition(":")[2]
+    credentials = b64encode(token.encode()).decode()
+    # So that both are hidden wherever they turn up in a message.
+    remember(secret_key)
+    remember(credentials)
+    return {"Authorization": f"Basic {credentials}"}
 
 
 def content_field(source: Source) -> str | None:
     """Where the content is in the JSON document, or None if the source is the content itself."""
-    return source.field or ("prompt" if _is(_LANGFUSE, source) else None)
+    return source.field or ("prompt" if _path_matches(_LANGFUSE, source) else None)
 
 
-def _is(shape: re.Pattern[str], source: Source) -> bool:
+def _path_matches(shape: re.Pattern[str], source: Source) -> bool:
     return source.url is not None and shape.search(urlsplit(source.url).path) is not None

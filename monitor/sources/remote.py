@@ -13,8 +13,10 @@ from monitor.sources.tables.table import MAX_BYTES
 
 _KEPT_BYTES = 1 << 20
 _HANDOVER_SECONDS = 10
-_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*+(<\?xml[^>]*>\s*)?<(!doctype html|html|head)[\s>]", re.I)
-_MARKUP = re.compile(rb"<(html|head|body|form|script|meta|title)[\s>]", re.I)
+_WEB_PAGE_START = re.compile(
+    rb"(\xef\xbb\xbf)?\s*+(<\?xml[^>]*>\s*)?<(!doctype html|html|head)[\s>]", re.I
+)
+_HTML_TAG = re.compile(rb"<(html|head|body|form|script|meta|title)[\s>]", re.I)
 _FIXES = {
     401: "Check token_env and its token",
     403: "Check that the token may read it, and the server's rate limit",
@@ -22,66 +24,74 @@ _FIXES = {
 }
 
 
-class _Seen(NamedTuple):
+class _LastDownload(NamedTuple):
     etag: str | None
     digest: bytes
     body: bytes | None
     """A large body is kept only from a stamp until the read that follows it."""
     fresh_until: float = 0
+    """Until this monotonic time a read takes the body without asking the server."""
 
 
-_seen: dict[tuple[str | None, str | None], _Seen] = {}
+_last_downloads: dict[tuple[str | None, str | None], _LastDownload] = {}
 
 
 def stamp_url(source: Source) -> bytes:
-    """Always asks the server, so that a webhook is never answered from memory."""
+    """A hash of the content. Always asks the server, so a webhook is never answered from memory."""
     key = (source.url, source.token_env)
-    before = _seen.get(key)
+    before = _last_downloads.get(key)
     now = _fetch(source, MAX_BYTES, before)
     if before and before.digest == now.digest:
-        _seen[key] = _at_rest(now)
+        _last_downloads[key] = _to_keep(now)
     else:
-        _seen[key] = now._replace(fresh_until=time.monotonic() + _HANDOVER_SECONDS)
+        _last_downloads[key] = now._replace(fresh_until=time.monotonic() + _HANDOVER_SECONDS)
     return now.digest
 
 
 def read_url(source: Source, limit: int) -> bytes:
     """The content, or more than `limit` bytes of it."""
     key = (source.url, source.token_env)
-    seen = _seen.get(key)
-    if not seen or seen.fresh_until < time.monotonic():
-        seen = _fetch(source, limit, seen if seen and seen.body is not None else None)
-    _seen[key] = _at_rest(seen)
-    return seen.body or b""
+    last = _last_downloads.get(key)
+    if not last or last.fresh_until < time.monotonic():
+        with_body = last if last and last.body is not None else None
+        last = _fetch(source, limit, with_body)
+    _last_downloads[key] = _to_keep(last)
+    return last.body or b""
 
 
-def _at_rest(seen: _Seen) -> _Seen:
-    small = len(seen.body or b"") <= _KEPT_BYTES
-    return _Seen(seen.etag, seen.digest, seen.body if small else None)
+def _to_keep(last: _LastDownload) -> _LastDownload:
+    """What to remember of a download once it has been read: the body only if it is small."""
+    small = len(last.body or b"") <= _KEPT_BYTES
+    return _LastDownload(last.etag, last.digest, last.body if small else None)
 
 
-def _fetch(source: Source, limit: int, seen: _Seen | None) -> _Seen:
-    condition = {"If-None-Match": seen.etag} if seen and seen.etag else {}
+def _fetch(source: Source, limit: int, last: _LastDownload | None) -> _LastDownload:
+    """Download the source, or return `last` if the server says that it has not changed."""
+    condition = {"If-None-Match": last.etag} if last and last.etag else {}
     try:
         headers = plain_headers(source) | condition
         answer = download(str(source.url), headers, secret_headers(source), limit)
-        if seen and condition and answer.status == 304:
-            return seen
-        _check(answer)
+        if last and condition and answer.status == 304:
+            return last
+        _check_is_file(answer)
     except InputError as error:
         raise InputError(f"Cannot fetch {source}: {error}.") from None
     etag = answer.headers.get("ETag", "")
     reusable = len(answer.body) <= limit and etag.isascii()
-    return _Seen(etag if reusable else None, hashlib.sha256(answer.body).digest(), answer.body)
+    return _LastDownload(
+        etag if reusable else None, hashlib.sha256(answer.body).digest(), answer.body
+    )
 
 
-def _check(answer: Download) -> None:
+def _check_is_file(answer: Download) -> None:
+    """Raise InputError if the answer is an error or a web page."""
     if answer.status != 200:
         fix = _FIXES.get(answer.status, "Check the server")
         raise InputError(f"HTTP {answer.status}. {fix}")
     # Small servers call everything HTML, so the type alone proves nothing.
-    head, html = answer.body[:1024], "html" in answer.headers.get("Content-Type", "").lower()
-    if _PAGE.match(head) or (html and _MARKUP.search(head)):
+    head = answer.body[:1024]
+    called_html = "html" in answer.headers.get("Content-Type", "").lower()
+    if _WEB_PAGE_START.match(head) or (called_html and _HTML_TAG.search(head)):
         raise InputError(
             "the answer is a web page, perhaps for signing in. "
             "Use the address of the raw file, and set token_env if it is private"

@@ -14,11 +14,14 @@ from monitor.sources.export import QUEUED, SWAPPED, unmarked
 
 
 class RowReader:
+    """Reads the records of a gold set's files, and notes the columns and labels that it meets."""
+
     def __init__(self, config: GoldConfig, version: Version) -> None:
-        self._config, self._version = config, version
+        self._config = config
+        self._version = version
         self._label_words = LabelWords(version, config.values)
-        self._labels = () if config.first_wins else config.label
-        self._voting = [*self._labels, *filter(None, [config.rater])]
+        self._label_columns = () if config.first_wins else config.label
+        self._vote_columns = [*self._label_columns, *filter(None, [config.rater])]
         self._known_votes: dict[tuple[Any, ...], Votes] = {}
         self._known_slices: dict[tuple[str, ...], dict[str, str]] = {}
         self._problems: list[str] = []
@@ -26,7 +29,7 @@ class RowReader:
             dict.fromkeys(config.slices, "gold.slices")
             | ({config.critical: "gold.critical"} if config.critical else {})
             | ({config.rater: "gold.rater"} if config.rater else {})
-            | dict.fromkeys(self._labels, "gold.label")
+            | dict.fromkeys(self._label_columns, "gold.label")
         )
         """The columns that a row may lack, each with the key that names it."""
         self.found: set[str] = set()
@@ -35,28 +38,33 @@ class RowReader:
         """Each label as it was written, with what it means."""
 
     def start_file(self) -> None:
-        self.found, self._known_votes = set(), {}
+        """Forget which columns the file before had."""
+        self.found = set()
+        self._known_votes = {}
 
     def read(self, record: Record, file: str, place: str) -> tuple[Row, list[str]]:
         """The row, without the fields that the record lacks, and what is wrong with it."""
-        config, self._problems = self._config, []
+        config = self._config
+        self._problems = []
         record, marks = unmarked(record)
-        fields = {
-            column: text
-            for column in self._version.columns
-            if (text := self._text(record, column)) is not None
-        }
+        fields = {}
+        for column in self._version.columns:
+            text = self._text(record, column)
+            if text is not None:
+                fields[column] = text
         if config.first_wins and config.answers:
             fields, votes = _first_wins(fields, config.answers, marks)
         elif is_filler(fields) and not marks:
             votes = ()
         else:
             votes = self._remembered_votes(record)
-        critical, slices = self._is_critical(record), self._slices(record)
+        critical = self._is_critical(record)
+        slices = self._slices(record)
         row = Row(file, place, fields, votes, critical, slices, bool(marks), QUEUED in marks)
         return row, self._problems
 
     def _text(self, record: Record, column: str) -> str | None:
+        """A column's text, or None if the record has no such column."""
         try:
             if (value := find(record, column)) is MISSING:
                 return None
@@ -68,7 +76,7 @@ class RowReader:
         return text
 
     def _slices(self, record: Record) -> dict[str, str]:
-        """Rows of the same slices share one dict, which saves a large file much memory."""
+        """The slices that are not blank. Equal ones share a dict, to save a large file memory."""
         columns = self._config.slices
         values = tuple([(self._text(record, column) or "").strip() for column in columns])
         if values not in self._known_slices:
@@ -84,9 +92,9 @@ class RowReader:
             return False
 
     def _remembered_votes(self, record: Record) -> Votes:
-        """A large file has only a few combinations of labels, and each is read once."""
+        """The record's votes. A large file has few combinations of labels, so each is read once."""
         try:
-            cells = tuple([find(record, column) for column in self._voting])
+            cells = tuple([find(record, column) for column in self._vote_columns])
             if (votes := self._known_votes.get(cells)) is not None:
                 return votes
         except (InputError, TypeError):  # A list cannot be a key.
@@ -97,13 +105,14 @@ class RowReader:
         return votes
 
     def _votes(self, record: Record) -> Votes:
-        named = (self._text(record, self._config.rater) or "") if self._config.rater else ""
+        rater_cell = self._text(record, self._config.rater) if self._config.rater else None
+        row_rater = (rater_cell or "").strip()
         votes = []
-        for column in self._labels:
+        for column in self._label_columns:
             try:
                 for rater, value in self._cells(record, column):
                     if label := self._class_of(value):
-                        votes.append((rater or named.strip(), label))
+                        votes.append((rater or row_rater, label))
             except InputError as error:
                 self.found.add(column)
                 self._problems.append(f'In column "{column}": {error}')
@@ -114,18 +123,20 @@ class RowReader:
         if (value := find(record, column)) is MISSING:
             return
         self.found.add(column)
-        alone = column if len(self._labels) > 1 else ""
-        if not isinstance(listed := unpacked(value), list) or self._is_word(value):
-            yield alone, value
+        column_rater = column if len(self._label_columns) > 1 else ""
+        listed = unpacked(value)
+        if not isinstance(listed, list) or self._is_word(value):
+            yield column_rater, value
             return
         for index, item in enumerate(listed):
-            yield f"{column}[{index}]" if listed[1:] else alone, _choice(item)
+            rater = f"{column}[{index}]" if len(listed) > 1 else column_rater
+            yield rater, _choice(item)
 
     def _is_word(self, value: Any) -> bool:
         return isinstance(value, str) and label_word(value) in self._label_words.classes
 
     def _class_of(self, value: Any) -> str:
-        """Empty for a blank."""
+        """The class that a label means, or an empty string for a blank."""
         text = as_text(value).strip()
         if text not in self.words and label_word(text):
             self.words[text] = self._label_words.read(value)
@@ -133,13 +144,20 @@ class RowReader:
 
 
 def _choice(item: Any) -> Any:
-    """Annotation tools wrap a choice in lists, beside the rater's answers to other questions."""
-    while isinstance(item, list) and len(given := [each for each in item if each is not None]) < 2:
+    """A rater's one choice, out of the lists that annotation tools wrap it in.
+
+    Their answers to other questions are None in those lists.
+    """
+    while isinstance(item, list):
+        given = [each for each in item if each is not None]
+        if len(given) > 1:
+            break
         item = given[0] if given else None
     return item
 
 
 def _first_wins(fields: Fields, answers: tuple[str, str], marks: list[str]) -> tuple[Fields, Votes]:
+    """The fields and vote of a row whose winner comes first, with an export's swap undone."""
     if SWAPPED in marks and all(name in fields for name in answers):
         return mirror_fields(fields, answers), (("", "b"),)
     if not marks and not any(fields.get(name, "").strip() for name in answers):

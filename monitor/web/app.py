@@ -40,6 +40,7 @@ class Refusal(BaseModel):
 def create_app(
     ctx: Context, tokens: Tokens, daemon: operations.Controls, stages: Mapping[str, pages.Stage]
 ) -> FastAPI:
+    """The API, the webhook, the metrics and the pages as one app."""
     refused = {"model": Refusal, "description": "Refused, with the cause and the fix."}
     app = FastAPI(
         title="judge-monitor",
@@ -51,12 +52,10 @@ def create_app(
         telemetry={"tracing": False, "metrics": False, "logs": False},
         exception_handlers=dict.fromkeys(_STATUS_OF, _refuse),
     )
-    app.state.ctx, app.state.tokens, app.state.daemon, app.state.stages = (
-        ctx,
-        tokens,
-        daemon,
-        stages,
-    )
+    app.state.ctx = ctx
+    app.state.tokens = tokens
+    app.state.daemon = daemon
+    app.state.stages = stages
     app.state.exporter = Exporter(ctx.db, ctx.standings)
     app.state.recalibrations = Throttle(RECALIBRATIONS_A_MINUTE)
 
@@ -66,6 +65,7 @@ def create_app(
 
 
 def add_api(app: FastAPI) -> None:
+    """Add every route but the pages."""
     app.include_router(operations.router)
     app.include_router(webhooks.router)
     for router in (api.router, labels.router):
@@ -79,6 +79,7 @@ def add_api(app: FastAPI) -> None:
 
 
 async def _refuse(request: Request, error: Exception) -> JSONResponse:
+    """Answer an expected error with its status, and its message without any secret."""
     message = str(error)
     if isinstance(error, RequestValidationError):
         places = ((".".join(map(str, each["loc"])), each["msg"]) for each in error.errors()[:20])

@@ -53,7 +53,7 @@ async def read_body(request: Request, limit: int, *, inflate: bool = True) -> by
 
 
 def parse_json(body: bytes) -> Any:
-    """Numbers keep their spelling, as they do in a gold file."""
+    """Parse a body. Numbers keep their spelling, as they do in a gold file."""
     limit_json_values(body)
     try:
         return JSON.decode(body.decode("utf-8-sig"))

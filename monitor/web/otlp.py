@@ -31,7 +31,8 @@ async def export_traces(ctx: Ctx, request: Request) -> Response:
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type not in _CONTENT:
         raise HTTPException(415, f"Content-Type must be {_PROTOBUF} or {_JSON}.")
-    body, as_json = await read_body(request, MAX_BYTES), media_type == _JSON
+    body = await read_body(request, MAX_BYTES)
+    as_json = media_type == _JSON
 
     def take() -> bytes:
         from monitor.web.otlp_messages import read_spans, write_response

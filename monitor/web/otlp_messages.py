@@ -29,19 +29,7 @@ _PATH_TO_SPANS = (("resourceSpans", 1), ("scopeSpans", 2), ("spans", 2))
 
 def read_spans(body: bytes, as_json: bool) -> list[Record]:
     """Each span's attributes, over those of its events, its scope and its resource."""
-    request = ExportTraceServiceRequest()
-    try:
-        if as_json:
-            limit_json_values(body)
-            _limit_parts(_json_parts(document := json.loads(body)))
-            # This reads the hex ids as base64, which does not matter: they are not used.
-            json_format.ParseDict(document, request, ignore_unknown_fields=True)
-        else:
-            _limit_parts(_wire_parts(memoryview(body)))
-            request.ParseFromString(body)
-    except (DecodeError, json_format.ParseError, *_WRONG_SHAPE) as error:
-        detail = shorten(well_formed(str(error)), 200)
-        raise HTTPException(400, f"The body is not an OTLP trace export: {detail}") from None
+    request = _parse(body, as_json)
     spans: list[Record] = []
     inherited = 0
     for resource in request.resource_spans:
@@ -57,35 +45,78 @@ def read_spans(body: bytes, as_json: bool) -> list[Record]:
     return spans
 
 
+def _parse(body: bytes, as_json: bool) -> ExportTraceServiceRequest:
+    """Decode an export. Raises a 400 for a broken one, and a 413 for one that is too large."""
+    request = ExportTraceServiceRequest()
+    try:
+        if as_json:
+            limit_json_values(body)
+            document = json.loads(body)
+            _limit_parts(_json_parts(document))
+            # This reads the hex ids as base64, which does not matter: they are not used.
+            json_format.ParseDict(document, request, ignore_unknown_fields=True)
+        else:
+            _limit_parts(_protobuf_parts(memoryview(body)))
+            request.ParseFromString(body)
+    except (DecodeError, json_format.ParseError, *_WRONG_SHAPE) as error:
+        detail = shorten(well_formed(str(error)), 200)
+        raise HTTPException(400, f"The body is not an OTLP trace export: {detail}") from None
+    return request
+
+
 def _limit_parts(parts: Iterator[object]) -> None:
-    """Count before decoding, which gives every span hundreds of bytes, however empty it is."""
+    """Refuse too many resources, scopes and spans.
+
+    They are counted before decoding, which gives each hundreds of bytes, however empty it is.
+    """
     if any(True for _ in islice(parts, 3 * MAX_RECORDS, None)):
         raise HTTPException(413, _TOO_MANY)
 
 
 def _json_parts(message: Any, depth: int = 0) -> Iterator[object]:
-    for part in message.get(_PATH_TO_SPANS[depth][0]) or ():
+    """Each resource, scope and span of an export in JSON."""
+    key, _ = _PATH_TO_SPANS[depth]
+    for part in message.get(key) or ():
         yield part
         if depth < 2:
             yield from _json_parts(part, depth + 1)
 
 
-def _wire_parts(message: memoryview, depth: int = 0) -> Iterator[object]:
-    """Down to its spans, every field of an export is a tag, a length and that many bytes."""
-    at = 0
-    while at < len(message) and message[at] & 0x87 == 2:
-        field, at, length = message[at] >> 3, at + 1, 0
-        for shift in range(0, 35, 7):
-            length, at = length | (message[at] & 0x7F) << shift, at + 1
-            if message[at - 1] < 0x80:
-                break
+def _protobuf_parts(message: memoryview, depth: int = 0) -> Iterator[object]:
+    """One item for each field of an export in protobuf, down to its spans.
+
+    That far down, every field is a one-byte tag, a length and that many bytes.
+    """
+    _, field_to_spans = _PATH_TO_SPANS[depth]
+    position = 0
+    while position < len(message) and _is_tag_with_length(message[position]):
+        field = message[position] >> 3
+        length, start = _read_varint(message, position + 1)
+        position = start + length
         yield field
-        if depth < 2 and field == _PATH_TO_SPANS[depth][1]:
-            yield from _wire_parts(message[at : at + length], depth + 1)
-        at += length
+        if depth < 2 and field == field_to_spans:
+            yield from _protobuf_parts(message[start:position], depth + 1)
+
+
+def _is_tag_with_length(byte: int) -> bool:
+    """Whether this is a whole tag (top bit clear) of protobuf's wire type 2 (low three bits)."""
+    return byte & 0x87 == 2
+
+
+def _read_varint(message: memoryview, position: int) -> tuple[int, int]:
+    """A number written seven bits to a byte, and the position after it."""
+    number = 0
+    for shift in range(0, 35, 7):
+        byte = message[position]
+        position += 1
+        number |= (byte & 0x7F) << shift
+        if byte < 0x80:
+            break
+    return number, position
 
 
 def write_response(rejections: Sequence[str], as_json: bool) -> bytes:
+    """The answer to an export: how many spans were rejected, and the first reason."""
     response = ExportTraceServiceResponse()
     if rejections:
         response.partial_success.rejected_spans = len(rejections)

@@ -18,17 +18,20 @@ _TOLERANCE_SECONDS = 300
 
 
 def is_signed(headers: Mapping[str, str], body: bytes, secret: str, now: datetime) -> bool:
-    """GitLab can send two proofs, each with its own secret, so any one will do."""
+    """Whether any header proves the secret.
+
+    One is enough, because GitLab can send two proofs, each with its own secret.
+    """
     key = secret.encode(errors="surrogateescape")
     return (
-        (GITHUB in headers and _same(headers[GITHUB], b"sha256=" + _hex_mac(key, body)))
-        or (GITLAB in headers and _same(headers[GITLAB], key))
-        or (LANGFUSE in headers and _langfuse(headers[LANGFUSE], body, key, now))
-        or (STANDARD in headers and _standard(headers, body, key))
+        (GITHUB in headers and _header_equals(headers[GITHUB], b"sha256=" + _hex_mac(key, body)))
+        or (GITLAB in headers and _header_equals(headers[GITLAB], key))
+        or (LANGFUSE in headers and _is_langfuse_signed(headers[LANGFUSE], body, key, now))
+        or (STANDARD in headers and _is_standard_signed(headers, body, key))
     )
 
 
-def _same(header: str, expected: bytes) -> bool:
+def _header_equals(header: str, expected: bytes) -> bool:
     return hmac.compare_digest(header.encode("latin-1"), expected)
 
 
@@ -36,22 +39,26 @@ def _hex_mac(key: bytes, message: bytes) -> bytes:
     return hmac.new(key, message, "sha256").hexdigest().encode()
 
 
-def _langfuse(header: str, body: bytes, key: bytes, now: datetime) -> bool:
-    parts = dict(part.strip().partition("=")[::2] for part in header.split(","))
+def _is_langfuse_signed(header: str, body: bytes, key: bytes, now: datetime) -> bool:
+    """Check a header of the form `t=TIME,v1=SIGNATURE`."""
+    pairs = (part.strip().partition("=") for part in header.split(","))
+    parts = {name: value for name, _, value in pairs}
     sent = parts.get("t", "")
     if not sent.isdecimal() or not abs(now.timestamp() - float(sent)) <= _TOLERANCE_SECONDS:
         return False
     # Langfuse sends `v1`, and its documentation says `s`.
-    return _same(parts.get("v1") or parts.get("s", ""), _hex_mac(key, f"{sent}.".encode() + body))
+    signature = parts.get("v1") or parts.get("s", "")
+    return _header_equals(signature, _hex_mac(key, f"{sent}.".encode() + body))
 
 
-def _standard(headers: Mapping[str, str], body: bytes, secret: bytes) -> bool:
+def _is_standard_signed(headers: Mapping[str, str], body: bytes, secret: bytes) -> bool:
     keys = [secret]
     with suppress(ValueError):
         # The standard's key is the secret decoded from base64. Decoding skips other characters,
         # and could leave of a passphrase a key that is short enough to guess.
         encoded = secret.removeprefix(b"whsec_")
-        if len(decoded := b64decode(encoded + b"==")) > len(encoded) / 2:
+        decoded = b64decode(encoded + b"==")
+        if len(decoded) > len(encoded) / 2:
             keys.append(decoded)
     for key in keys:
         with suppress(WebhookVerificationError):

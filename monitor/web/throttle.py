@@ -21,7 +21,8 @@ class Throttle:
         """Seconds until another event is allowed; 0 if one is now."""
         elapsed = time.monotonic() - self._since
         if elapsed >= PERIOD:
-            self._events, self._since = Counter(), time.monotonic()
+            self._events = Counter()
+            self._since = time.monotonic()
         return math.ceil(PERIOD - elapsed) if self._events[key] >= self._limit else 0
 
     def count(self, key: str) -> None:

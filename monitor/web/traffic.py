@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+from collections.abc import Sequence
 from itertools import islice
 
 from fastapi import APIRouter, HTTPException, Request
@@ -55,22 +56,25 @@ async def send_traffic(ctx: Ctx, name: str, request: Request) -> Receipt:
     batch = await asyncio.to_thread(
         lambda: take_records(ctx, ctx.standings.one(name), _records(body))
     )
-    errors, warnings = (
-        [RecordProblem(position=at, reason=reason) for at, reason in found[:LISTED_PROBLEMS]]
-        for found in (batch.rejected, batch.warnings)
-    )
     return Receipt(
-        accepted=len(batch.accepted), rejected=len(batch.rejected), errors=errors, warnings=warnings
+        accepted=len(batch.accepted),
+        rejected=len(batch.rejected),
+        errors=_listed(batch.rejected),
+        warnings=_listed(batch.warnings),
     )
+
+
+def _listed(problems: Sequence[tuple[int, str]]) -> list[RecordProblem]:
+    first = problems[:LISTED_PROBLEMS]
+    return [RecordProblem(position=position, reason=reason) for position, reason in first]
 
 
 def _records(body: bytes) -> list[object]:
-    """A line of JSON Lines that cannot be parsed comes back as its error."""
+    """The records in a JSON or JSON Lines body. A line that is not JSON comes back as its error."""
     try:
         whole = parse_json(body)
     except InputError:
-        lines = islice((line for line in io.BytesIO(body) if line.strip()), MAX_RECORDS + 1)
-        records = [] if body.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"[" else list(map(_line, lines))
+        records = _json_lines(body)
         if not any(isinstance(record, dict) for record in records):
             raise
     else:
@@ -80,6 +84,14 @@ def _records(body: bytes) -> list[object]:
     if len(records) > MAX_RECORDS:
         raise HTTPException(413, f"Send at most {MAX_RECORDS:,} records at a time.")
     return records
+
+
+def _json_lines(body: bytes) -> list[object]:
+    """Each line that is not blank, up to one over the limit. A broken JSON list has none."""
+    if body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"["):
+        return []
+    lines = (line for line in io.BytesIO(body) if line.strip())
+    return [_line(line) for line in islice(lines, MAX_RECORDS + 1)]
 
 
 def _line(line: bytes) -> object:

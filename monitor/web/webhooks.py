@@ -33,14 +33,16 @@ async def rubric_webhook(request: Request, ctx: Ctx) -> dict[str, str]:
 
     Signed as by GitHub, GitLab, Langfuse or Standard Webhooks.
     """
-    secret, headers = read_secret(SECRET), request.headers
+    secret = read_secret(SECRET)
+    headers = request.headers
     if not secret:
         raise _refused("disabled", 403, f"Webhooks are off. Set {SECRET} to turn them on.")
     if not any(name in headers for name in HEADERS):
         raise _refused("unsigned", 401, f"Sign the delivery, in one of: {', '.join(HEADERS)}.")
     sender = request.client.host if request.client else ""
-    if _failures.wait(sender):  # Good deliveries are never counted: GitHub would not resend one.
-        _failures.admit(sender)
+    # Only wrong signatures count against a sender: GitHub would not resend a refused delivery.
+    if _failures.wait(sender):
+        _failures.admit(sender)  # Raises the 429.
     body = await read_body(request, MAX_BYTES, inflate=False)
     if not await asyncio.to_thread(lambda: is_signed(headers, body, secret, ctx.db.now())):
         _failures.count(sender)

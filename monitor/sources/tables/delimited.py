@@ -5,45 +5,62 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from monitor.core.errors import InputError
 from monitor.core.text import shorten
-from monitor.sources.tables.grid import HEAD, Cells, find_header, grid_rows, has_content
-from monitor.sources.tables.table import MAX_BYTES, MAX_ROWS, Rows, refuse_long
+from monitor.sources.tables.grid import (
+    HEADER_SEARCH_ROWS,
+    Cells,
+    find_header,
+    has_content,
+    records_under_header,
+)
+from monitor.sources.tables.table import MAX_BYTES, MAX_ROWS, PlacedRecords, check_row_count
 
 MAX_LINE_BYTES = 16 << 20
 
 _DELIMITERS = (",", "\t", ";", "|")
 _SAMPLE_BYTES = 1 << 16
-_DECLARED = re.compile(rb'"?sep=([,;|\t])"?[,;\t]*\r?\n', re.IGNORECASE)
+_SEP_LINE = re.compile(rb'"?sep=([,;|\t])"?[,;\t]*\r?\n', re.IGNORECASE)
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 csv.field_size_limit(MAX_BYTES)
 
 
-def read_delimited(content: bytes, wanted: Sequence[str]) -> Rows:
-    _refuse_wide(content)
+def read_delimited(content: bytes, wanted: Sequence[str]) -> PlacedRecords:
+    """The records of a CSV or TSV file in UTF-8. The `wanted` columns help to find the dialect."""
+    _check_line_lengths(content)
     dialect = _dialect(content, wanted)
-    if (lines := content.count(b"\n")) > MAX_ROWS:
-        with suppress(csv.Error):
-            rows = csv.reader(_lines(content), **dialect)
-            if next(islice(rows, MAX_ROWS, None), None) is not None:
-                refuse_long(lines)
-    if dialect["delimiter"] == "\t" and _is_bare(content):
+    lines = content.count(b"\n")
+    if lines > MAX_ROWS and _has_too_many_rows(content, dialect):
+        check_row_count(lines)
+    if dialect["delimiter"] == "\t" and _is_unquoted_tsv(content):
         dialect["quoting"] = csv.QUOTE_NONE
     # If every line ends in CRLF the whole file was converted, the breaks inside its cells too.
     converted = b"\r" in content and content.count(b"\r\n") == lines
-    return grid_rows(_grid(content, dialect, None if converted else ""), wanted, typed=False)
+    grid = _grid(content, dialect, newline=None if converted else "")
+    return records_under_header(grid, wanted, typed=False)
 
 
-def _refuse_wide(content: bytes) -> None:
+def _has_too_many_rows(content: bytes, dialect: dict[str, Any]) -> bool:
+    """Count rows and not lines, since a cell may hold line breaks."""
+    rows = csv.reader(_lines(content), **dialect)
+    try:
+        return next(islice(rows, MAX_ROWS, None), None) is not None
+    except csv.Error:
+        return False  # Reading the file will say where it is broken.
+
+
+def _check_line_lengths(content: bytes) -> None:
+    """Raise InputError for a line over the limit, going a limit's length at a time."""
     start = 0
     while len(content) - start > MAX_LINE_BYTES:
-        if not (start := content.rfind(b"\n", start, start + MAX_LINE_BYTES) + 1):
+        line_end = content.rfind(b"\n", start, start + MAX_LINE_BYTES)
+        if line_end < 0:
             raise InputError(f"A line is over the limit of {MAX_LINE_BYTES >> 20} MB. Shorten it.")
+        start = line_end + 1
 
 
 def _lines(content: bytes, newline: str | None = "") -> Iterable[str]:
@@ -53,14 +70,16 @@ def _lines(content: bytes, newline: str | None = "") -> Iterable[str]:
 def _grid(
     content: bytes, dialect: dict[str, Any], newline: str | None
 ) -> Iterator[tuple[str, Cells]]:
+    """The place and cells of each row, but for a `sep=` line."""
     reader = csv.reader(_lines(content, newline), strict=True, **dialect)
     row = line = 1
     try:
         for cells in reader:
-            refuse_long(row)
-            if row > 1 or not _DECLARED.match(content):
+            check_row_count(row)
+            if row > 1 or not _SEP_LINE.match(content):
                 yield _place(row, line), cells
-            row, line = row + 1, reader.line_num + 1
+            row += 1
+            line = reader.line_num + 1
     except csv.Error:
         text = next(islice(_lines(content), line - 1, None), "")
         raise InputError(
@@ -70,13 +89,15 @@ def _grid(
 
 
 def _place(row: int, line: int) -> str:
-    """A spreadsheet shows the row and an editor the line."""
+    """Name the row, as a spreadsheet shows it, and the line if an editor would show another."""
     return f"row {row}" if row == line else f"row {row} (line {line})"
 
 
 def _dialect(content: bytes, wanted: Sequence[str]) -> dict[str, Any]:
-    sample = content[: content.find(b"\n", _SAMPLE_BYTES) + 1 or None].decode()
-    if declared := _DECLARED.match(content):
+    """Options for `csv.reader`, from a `sep=` line or from the start of the file."""
+    sample_end = content.find(b"\n", _SAMPLE_BYTES)
+    sample = (content if sample_end < 0 else content[: sample_end + 1]).decode()
+    if declared := _SEP_LINE.match(content):
         delimiter = declared[1].decode()
     else:
         delimiter = max(_DELIMITERS, key=lambda each: _fit(sample, each, wanted))
@@ -84,14 +105,16 @@ def _dialect(content: bytes, wanted: Sequence[str]) -> dict[str, Any]:
 
 
 def _fit(sample: str, delimiter: str, wanted: Sequence[str]) -> tuple[int, float, int]:
-    """The wanted columns that a delimiter finds, then how evenly and finely it cuts the rows."""
+    """Rank a delimiter: by the wanted columns that it finds, then how evenly and finely it cuts."""
     rows = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter)
-    head = list(islice(filter(has_content, rows), HEAD))
+    head = list(islice(filter(has_content, rows), HEADER_SEARCH_ROWS))
     header = find_header(head, wanted)
     widths = Counter(len(cells) for cells in head[header.position :])
     width = len(head[header.position]) if head else 0
-    even = (widths[width] + widths[width + 1] / 2) / len(head) if width > 1 else 0
-    return header.matches, even, width
+    # A row with one cell more may just end in a delimiter, so it counts half.
+    even_rows = widths[width] + widths[width + 1] / 2
+    evenness = even_rows / len(head) if width > 1 else 0
+    return header.matches, evenness, width
 
 
 def _is_spaced(sample: str, delimiter: str) -> bool:
@@ -100,9 +123,10 @@ def _is_spaced(sample: str, delimiter: str) -> bool:
     return f"{delimiter} " in bare and not re.search(rf'{re.escape(delimiter)}[^ "\r\n]', bare)
 
 
-def _is_bare(content: bytes) -> bool:
+def _is_unquoted_tsv(content: bytes) -> bool:
     """Whether a TSV was written with no quoting, so that a quote is a character like any other."""
-    widths, stray_quote = set(), False
+    widths = set()
+    stray_quote = False
     for line in _lines(content):
         if "\t" in line:
             cells = line.rstrip("\r\n").split("\t")

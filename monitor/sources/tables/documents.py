@@ -4,41 +4,43 @@ import io
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from monitor.core.errors import InputError
 from monitor.core.json_size import longest_list
 from monitor.core.records import JSON, MAX_DEPTH, Unreadable, matches, record_of
 from monitor.core.text import shorten
-from monitor.sources.tables.grid import grid_rows
-from monitor.sources.tables.table import MAX_ROWS, Rows, refuse_long
+from monitor.sources.tables.grid import records_under_header
+from monitor.sources.tables.table import MAX_ROWS, PlacedRecords, check_row_count
 
 _COMMENT = ("#", "//", "```")
 _GAP = re.compile(r"(?:[\s,\ufeff]++|(?:#|//|```).*+)*+")
-_WRAPPERS = 4
+_MAX_WRAPPERS = 4
 """How many objects deep a document's list of records is looked for."""
 
 
-def read_json(content: bytes, wanted: Sequence[str]) -> Rows:
-    lines = _lines(content)
-    first, second = next(lines, None), next(lines, None)
-    if first and second and _is_whole(first[1], second[1]):
-        refuse_long(content.count(b"\n"))
-        return _rows(((number, _parsed(line)) for number, line in _lines(content)), wanted)
+def read_json(content: bytes, wanted: Sequence[str]) -> PlacedRecords:
+    """The records of a JSON or JSON Lines file in UTF-8."""
+    first_lines = [line for _, line in islice(_lines(content), 2)]
+    if len(first_lines) == 2 and _look_like_json_lines(*first_lines):
+        check_row_count(content.count(b"\n"))
+        return _records(((number, _parsed(line)) for number, line in _lines(content)), wanted)
     if content.count(b"{") + content.count(b"[") > MAX_ROWS:
-        refuse_long(longest_list(content))
-    return _rows(enumerate(_items(content.decode(), wanted), 1), wanted)
+        check_row_count(longest_list(content))
+    return _records(enumerate(_items(content.decode(), wanted), 1), wanted)
 
 
 def _lines(content: bytes) -> Iterator[tuple[int, str]]:
+    """The number and text of each line that is neither blank nor a comment."""
     for number, raw in enumerate(io.BytesIO(content), 1):
-        refuse_long(number)
+        check_row_count(number)
         line = raw.decode().strip().removeprefix("\ufeff")
         if line and not line.startswith(_COMMENT):
             yield number, line
 
 
-def _is_whole(*lines: str) -> bool:
+def _look_like_json_lines(*lines: str) -> bool:
     """Whether these look like lines of JSON Lines, even broken ones, and not a document's start."""
     return all(line.startswith(("{", '["')) for line in lines) and lines[0] != "{"
 
@@ -68,11 +70,14 @@ def _items(text: str, wanted: Sequence[str]) -> Iterator[Any]:
     try:
         while position < len(text):
             if text[position] == ("]" if in_list else "["):
-                in_list, position = not in_list, _after_gap(text, position + 1)
+                in_list = not in_list
+                position = _after_gap(text, position + 1)
                 continue
             value, end = JSON.raw_decode(text, position)
-            alone, position = position == start, _after_gap(text, end)
-            if alone and position == len(text) and isinstance(value, dict):
+            is_first = position == start
+            position = _after_gap(text, end)
+            is_whole_document = is_first and position == len(text)
+            if is_whole_document and isinstance(value, dict):
                 yield from _unwrapped(value, wanted)
             else:
                 yield value
@@ -83,65 +88,82 @@ def _items(text: str, wanted: Sequence[str]) -> Iterator[Any]:
 
 
 def _after_gap(text: str, position: int) -> int:
+    """The position after any spaces, commas and comments."""
     gap = _GAP.match(text, position)
     return gap.end() if gap else position
 
 
 def _unwrapped(document: dict[str, Any], wanted: Sequence[str]) -> list[Any]:
-    """The reading of a document that has the most wanted columns."""
+    """The records in a document that is one object, read so as to have the most wanted columns."""
 
-    def named(records: list[Any]) -> int:
+    def wanted_found(records: list[Any]) -> int:
         return max(matches(record, wanted) for record in records[:10])
 
-    lists = dict(_lists(document))
+    lists = dict(_lists_of_objects(document))
     by_length = sorted(lists.values(), key=len, reverse=True)
-    best = max(filter(None, [*_frames(document), *by_length, [document]]), key=named)
-    rivals = [path for path, records in lists.items() if 0 < named(records) == named(best)]
+    candidates = [*_data_frames(document), *by_length, [document]]
+    best = max(filter(None, candidates), key=wanted_found)
+    rivals = [
+        path for path, records in lists.items() if 0 < wanted_found(records) == wanted_found(best)
+    ]
     if len(rivals) > 1:
         raise InputError(
             f"It has cases under each of {', '.join(rivals)}. Name each one that you want in "
             f'gold.path, as in {{ path = "...", field = "{rivals[0]}" }}.'
         )
-    refuse_long(len(best))
+    check_row_count(len(best))
     return best
 
 
-def _frames(document: dict[str, Any]) -> Iterator[list[Any]]:
-    """The ways in which data frames are written: split, by column, and by row id."""
-    names, parts = list(document), list(document.values())
-    columns, data = document.get("columns", []), document.get("data", [])
-    if _all(str, columns) and _all(list, data):
+def _data_frames(document: dict[str, Any]) -> Iterator[list[Any]]:
+    """The document's records in each data-frame layout that it fits, the likeliest first."""
+    names = list(document)
+    parts = list(document.values())
+
+    # {"columns": [name, ...], "data": [[cell, ...], ...]}
+    columns = document.get("columns", [])
+    data = document.get("data", [])
+    if _is_list_of(str, columns) and _is_list_of(list, data):
         yield [record_of(list(zip(columns, row, strict=False))) for row in data]
-    if _all(list, parts) and len(set(map(len, parts))) == 1 and not _all(dict, parts[0]):
+
+    # {name: [cell, ...], ...}
+    equally_long = _is_list_of(list, parts) and len(set(map(len, parts))) == 1
+    if equally_long and not _is_list_of(dict, parts[0]):
         yield [dict(zip(names, row, strict=True)) for row in zip(*parts, strict=True)]
-    if _all(dict, parts) and len(parts) > 1:
-        if aligned := all(part.keys() == parts[0].keys() for part in parts):
+
+    # {name: {id: cell, ...}, ...} or {id: {name: cell, ...}, ...}
+    if _is_list_of(dict, parts) and len(parts) > 1:
+        if all(part.keys() == parts[0].keys() for part in parts):
             by_column = [{name: document[name][id_] for name in names} for id_ in parts[0]]
-            numbered = all(map(str.isdecimal, parts[0]))
-            yield from (by_column, parts) if numbered else (parts, by_column)
-        if not aligned and not any(_lists(document)):
+            inner_keys_are_ids = all(map(str.isdecimal, parts[0]))
+            yield from (by_column, parts) if inner_keys_are_ids else (parts, by_column)
+        elif not any(_lists_of_objects(document)):
             yield parts
 
 
-def _lists(document: dict[str, Any], depth: int = 1) -> Iterator[tuple[str, list[Any]]]:
+def _lists_of_objects(document: dict[str, Any], depth: int = 1) -> Iterator[tuple[str, list[Any]]]:
+    """Each list of objects inside a document, with its dotted path."""
     for key, value in document.items():
-        if _all(dict, value):
+        if _is_list_of(dict, value):
             yield key, value
-        elif isinstance(value, dict) and depth < _WRAPPERS:
-            yield from ((f"{key}.{path}", found) for path, found in _lists(value, depth + 1))
+        elif isinstance(value, dict) and depth < _MAX_WRAPPERS:
+            yield from (
+                (f"{key}.{path}", found) for path, found in _lists_of_objects(value, depth + 1)
+            )
 
 
-def _all(kind: type, values: Any) -> bool:
+def _is_list_of(kind: type, values: Any) -> bool:
     return isinstance(values, list) and bool(values) and all(isinstance(v, kind) for v in values)
 
 
-def _rows(items: Iterator[tuple[int, Any]], wanted: Sequence[str]) -> Rows:
+def _records(items: Iterator[tuple[int, Any]], wanted: Sequence[str]) -> PlacedRecords:
+    """A record for each numbered item that is not empty."""
     for number, item in items:
-        refuse_long(number)
+        check_row_count(number)
         if number == 1 and isinstance(item, list):  # A header, and then rows of cells.
             grid = [("row 1", item), *((f"row {n}", _cells(each)) for n, each in items)]
-            refuse_long(len(grid))
-            yield from grid_rows(grid, wanted, typed=True)
+            check_row_count(len(grid))
+            yield from records_under_header(grid, wanted, typed=True)
         elif not isinstance(item, dict | Unreadable | None):
             yield f"row {number}", Unreadable('It is not an object. Write {"column": value, ...}.')
         elif item:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from monitor.core.errors import InputError
 from monitor.core.records import Unreadable, as_text, matches, record_of
 from monitor.core.text import shorten
-from monitor.sources.tables.table import MAX_COLUMNS, Rows
+from monitor.sources.tables.table import MAX_COLUMNS, PlacedRecords
 
-HEAD = 100
+HEADER_SEARCH_ROWS = 100
 """How many rows with content are searched for the header."""
 _LONGEST_NAME = 500
 
@@ -18,6 +18,8 @@ Cells = Sequence[Any]
 
 
 class Header(NamedTuple):
+    """The row that names the columns."""
+
     matches: int
     """How many of the wanted columns it names."""
     position: int
@@ -37,35 +39,40 @@ def find_header(head: Sequence[Cells], wanted: Sequence[str]) -> Header:
         raise InputError(f"It is over the limit of {MAX_COLUMNS:,} columns. Remove unused ones.")
     filled = [sum(not is_blank(cell) for cell in cells) for cells in head]
     counts = Counter(count for count in filled if count > 1)
-    usual = max(counts, key=lambda count: (counts[count], count), default=1)
+    usual_filled = max(counts, key=lambda count: (counts[count], count), default=1)
 
     def merit(position: int) -> tuple[int, bool]:
         cells = head[position]
         names = [cell for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST_NAME]
         unnamed_index = filled[position] > 1 and is_blank(cells[0])
-        return matches(names, wanted), filled[position] + unnamed_index >= usual
+        return matches(names, wanted), filled[position] + unnamed_index >= usual_filled
 
     best = max(range(len(head)), key=merit, default=0)
     return Header(merit(best)[0] if head else 0, best)
 
 
-def grid_rows(grid: Iterable[tuple[str, Cells]], wanted: Sequence[str], *, typed: bool) -> Rows:
-    """Leaves out titles, blank rows and repeats of the header.
+def records_under_header(
+    grid: Iterable[tuple[str, Cells]], wanted: Sequence[str], *, typed: bool
+) -> PlacedRecords:
+    """A record for each row below the header, but for blank rows and repeats of the header.
 
     Unless the cells are `typed`, a row of the wrong length may have been cut in the wrong places.
     """
     rows: Iterator[tuple[str, Cells]] = (row for row in grid if has_content(row[1]))
-    if not (head := list(islice(rows, HEAD))):
+    head = list(islice(rows, HEADER_SEARCH_ROWS))
+    if not head:
         return
     position = find_header([cells for _, cells in head], wanted).position
-    names, below = _names(head[position][1]), head[position + 1 :]
+    names = _names(head[position][1])
+    below = head[position + 1 :]
     known = {name.lower() for name in names}
     distinct = len(known) == len(names)
     # Some programs end every row but the header with a delimiter.
-    widest = max(len(names), min((len(cells) for _, cells in below), default=0))
+    narrowest_row = min((len(cells) for _, cells in below), default=0)
+    widest = max(len(names), narrowest_row)
     before: Cells = names
     for place, cells in chain(below, rows):
-        if _could_head(cells[0], known) and {name.lower() for name in _names(cells)} == known:
+        if _repeats_header(cells, known):
             names = _names(cells)  # Files that were joined may order their columns differently.
         elif len(cells) > len(names) and not typed and _spills(cells, len(names), widest):
             yield place, _too_long(cells, names)
@@ -83,11 +90,16 @@ def _continues(before: Cells, cells: Cells, width: int) -> bool:
 
 
 def _spills(cells: Cells, width: int, widest: int) -> bool:
+    """Whether a row longer than the header has more than a trailing delimiter to show for it."""
     return len(cells) > widest or has_content(cells[width:])
 
 
-def _could_head(cell: Any, known: set[str]) -> bool:
-    return isinstance(cell, str) and len(cell) <= _LONGEST_NAME and _name(cell).lower() in known
+def _repeats_header(cells: Cells, known: set[str]) -> bool:
+    """Whether a row has the `known` names, in any order. Its first cell rules out most rows."""
+    first = cells[0]
+    if not isinstance(first, str) or len(first) > _LONGEST_NAME:
+        return False
+    return _name(first).lower() in known and {name.lower() for name in _names(cells)} == known
 
 
 def _names(cells: Cells) -> list[str]:
@@ -95,7 +107,7 @@ def _names(cells: Cells) -> list[str]:
 
 
 def _name(cell: str) -> str:
-    """A byte-order mark in the middle of joined files also keeps the quotes after it."""
+    """A header cell as a name. In joined files it may start with a byte-order mark and quotes."""
     return (cell[1:].strip('"') if cell.startswith("\ufeff") else cell).strip()
 
 

@@ -8,7 +8,7 @@ from monitor.core.errors import InputError
 from monitor.sources.tables.delimited import read_delimited
 from monitor.sources.tables.documents import read_json
 from monitor.sources.tables.encoding import as_utf8
-from monitor.sources.tables.table import Table
+from monitor.sources.tables.table import GoldTable
 
 _ZIP_START = b"PK\x03\x04"
 _JSON_START = re.compile(
@@ -33,7 +33,7 @@ _OTHER_FORMATS = {
 }
 
 
-def read_table(content: bytes, config: GoldConfig, wanted: Sequence[str]) -> Table:
+def read_table(content: bytes, config: GoldConfig, wanted: Sequence[str]) -> GoldTable:
     """Open a file with the reader for its format.
 
     The `wanted` columns help to find the header, the worksheet or the list of records.
@@ -53,4 +53,4 @@ def read_table(content: bytes, config: GoldConfig, wanted: Sequence[str]) -> Tab
     if b"\n" not in content:
         content = content.replace(b"\r", b"\n")
     read = read_json if _JSON_START.match(content) else read_delimited
-    return Table(read(content, wanted), caveat=caveat)
+    return GoldTable(read(content, wanted), caveat=caveat)

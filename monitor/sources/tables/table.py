@@ -11,13 +11,15 @@ MAX_ROWS = 1 << 20
 """As many as a spreadsheet holds, blank ones included."""
 MAX_COLUMNS = 1 << 14
 
-Rows = Iterator[tuple[str, Record | Unreadable]]
+PlacedRecords = Iterator[tuple[str, Record | Unreadable]]
 """Each row's place, such as `row 7`, with its record or what is wrong with it."""
 
 
 @dataclass
-class Table:
-    rows: Rows
+class GoldTable:
+    """An opened gold file."""
+
+    rows: PlacedRecords
     """Read as they are asked for. Like opening the table, that can raise InputError."""
     sheet: str | None = None
     """The worksheet that was chosen, where there was a choice."""
@@ -25,6 +27,7 @@ class Table:
     """A guess about the file that its owner should confirm."""
 
 
-def refuse_long(rows: int) -> None:
+def check_row_count(rows: int) -> None:
+    """Raise InputError if a file may not have that many rows."""
     if rows > MAX_ROWS:
         raise InputError(f"It is over the limit of {MAX_ROWS:,} rows. Use a sample of them.")

@@ -12,46 +12,59 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVis
 from monitor.core.errors import InputError
 from monitor.core.records import Unreadable, folded
 from monitor.core.text import did_you_mean
-from monitor.sources.tables.grid import HEAD, find_header, grid_rows, has_content
-from monitor.sources.tables.table import Table
-from monitor.sources.tables.xlsx import DAMAGE, Package
+from monitor.sources.tables.grid import (
+    HEADER_SEARCH_ROWS,
+    find_header,
+    has_content,
+    records_under_header,
+)
+from monitor.sources.tables.table import GoldTable
+from monitor.sources.tables.xlsx import DAMAGE_ERRORS, XlsxArchive
 
 
-def read_workbook(content: bytes, sheet: str | None, wanted: Sequence[str]) -> Table:
+def read_workbook(content: bytes, sheet: str | None, wanted: Sequence[str]) -> GoldTable:
+    """Open the named sheet, or else the visible one that has the most `wanted` columns."""
     try:
-        package = Package(content)
+        archive = XlsxArchive(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        grids = {name: _grid(book, package, name) for name in _candidates(book, package, sheet)}
-    except (CalamineError, *DAMAGE):
+        grids = {
+            name: _grid(book, archive, name) for name in _candidate_sheets(book, archive, sheet)
+        }
+    except (CalamineError, *DAMAGE_ERRORS):
         raise InputError(
             "It is a zip archive, but not an xlsx file that can be read. Save it as xlsx or CSV."
         ) from None
     grids = {name: grid for name, grid in grids.items() if any(map(has_content, grid))}
     if not grids:
         raise InputError("It is empty. Add a row for each labelled case.")
-    name = _chosen(grids, wanted)
+    name = _chosen_sheet(grids, wanted)
     rows = ((f"row {number}", cells) for number, cells in enumerate(grids[name], 1))
-    return Table(grid_rows(rows, wanted, typed=True), sheet=name if len(grids) > 1 else None)
+    return GoldTable(
+        records_under_header(rows, wanted, typed=True), sheet=name if len(grids) > 1 else None
+    )
 
 
-def _candidates(book: CalamineWorkbook, package: Package, sheet: str | None) -> list[str]:
-    sheets = [each for each in book.sheets_metadata if each.name in package.worksheets]
+def _candidate_sheets(book: CalamineWorkbook, archive: XlsxArchive, sheet: str | None) -> list[str]:
+    sheets = [each for each in book.sheets_metadata if each.name in archive.worksheets]
     if sheet is None:
         return [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
     if named := [each.name for each in sheets if folded(each.name) == folded(sheet)]:
         return named
-    raise InputError(f'It has no sheet "{sheet}". {did_you_mean(sheet, package.worksheets)}')
+    raise InputError(f'It has no sheet "{sheet}". {did_you_mean(sheet, archive.worksheets)}')
 
 
-def _chosen(grids: dict[str, list[list[Any]]], wanted: Sequence[str]) -> str:
+def _chosen_sheet(grids: dict[str, list[list[Any]]], wanted: Sequence[str]) -> str:
     """The one sheet with the most wanted columns, or the fullest if none has any."""
     named = {
-        name: find_header(list(islice(filter(has_content, grid), HEAD)), wanted).matches
+        name: find_header(
+            list(islice(filter(has_content, grid), HEADER_SEARCH_ROWS)), wanted
+        ).matches
         for name, grid in grids.items()
     }
     filled = {name: sum(len(row) - row.count("") for row in grid) for name, grid in grids.items()}
     best = max(grids, key=lambda name: (named[name], filled[name]))
-    if len(rivals := [name for name in grids if 0 < named[name] == named[best]]) > 1:
+    rivals = [name for name in grids if 0 < named[name] == named[best]]
+    if len(rivals) > 1:
         raise InputError(
             f"The sheets {', '.join(rivals)} all have the columns. "
             f'Choose one in the gold table, as in sheet = "{rivals[0]}".'
@@ -59,12 +72,13 @@ def _chosen(grids: dict[str, list[list[Any]]], wanted: Sequence[str]) -> str:
     return best
 
 
-def _grid(book: CalamineWorkbook, package: Package, name: str) -> list[list[Any]]:
-    xml = package.checked_sheet(name)
+def _grid(book: CalamineWorkbook, archive: XlsxArchive, name: str) -> list[list[Any]]:
+    """A sheet's rows as they are shown, with a merged cell repeated in each of its rows."""
+    xml = archive.checked_sheet(name)
     sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     grid = [[cell if isinstance(cell, str) else _text(cell) for cell in row] for row in values]
-    for row, column, text in package.shown_cells(xml):
+    for row, column, text in archive.shown_cells(xml):
         grid += [[] for _ in range(row + 1 - len(grid))]
         grid[row] += [""] * (column + 1 - len(grid[row]))
         grid[row][column] = text

@@ -10,11 +10,11 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from xml.etree import ElementTree
 
 from monitor.core.errors import InputError
-from monitor.sources.tables.table import MAX_BYTES, refuse_long
+from monitor.sources.tables.table import MAX_BYTES, check_row_count
 
 MAX_CELLS = 8_000_000
 """In the rectangle from A1 to the farthest value, all of which calamine allocates."""
-DAMAGE = (
+DAMAGE_ERRORS = (
     *(zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, OSError),
     *(LookupError, ValueError, ArithmeticError, RuntimeError),
 )
@@ -31,12 +31,15 @@ _PLAIN_FORMAT = re.compile(r"([$€£¥] ?)?(#,##)?(0{1,20})(?:\.(0{1,20}))?( ?[
 _DECORATION = re.compile(r'[\\"]|_.|\*.|\[\$|(?:-\w+)?\]')
 
 
-class Package:
-    """Raises InputError past a limit, and one of `DAMAGE` for a broken file."""
+class XlsxArchive:
+    """The XML files inside an xlsx file.
+
+    Raises InputError past a limit, and one of `DAMAGE_ERRORS` for a broken file.
+    """
 
     def __init__(self, content: bytes) -> None:
         self._zip = zipfile.ZipFile(io.BytesIO(content))
-        _refuse_large(sum(part.file_size for part in self._zip.infolist()))
+        _check_unpacked_size(sum(part.file_size for part in self._zip.infolist()))
         targets = {
             link.attrib["Id"]: "xl/" + link.attrib["Target"].removeprefix("/xl/")
             for link in self._tree("xl/_rels/workbook.xml.rels")
@@ -51,7 +54,8 @@ class Package:
         strings = re.split(_TAG + rb"si\b", self._part("xl/sharedStrings.xml"))
         self._string_sizes = list(map(len, strings[1:]))
         self._formats = self._number_formats()
-        self._cells = self._text = 0
+        self._cells_so_far = 0
+        self._text_bytes_so_far = 0
 
     def checked_sheet(self, name: str) -> bytes:
         """A sheet's XML, once it is known to fit in memory beside those before it."""
@@ -61,15 +65,17 @@ class Package:
             columns.add(cell[1])
             rows.add(cell[2])
         height = max(map(int, rows), default=0)
-        refuse_long(height)
-        self._cells += height * (max(map(_column, columns), default=0) + 1)
-        if self._cells > MAX_CELLS:
+        check_row_count(height)
+        width = max(map(_column, columns), default=0) + 1
+        self._cells_so_far += height * width
+        if self._cells_so_far > MAX_CELLS:
             raise InputError(
                 f'With sheet "{name}" it spans over the limit of {MAX_CELLS:,} cells. '
                 "Delete stray cells far from the table, or save it as CSV."
             )
-        self._text += sum(self._string_sizes[int(index)] for index in _SHARED.findall(xml))
-        _refuse_large(self._text)
+        shared_strings = map(int, _SHARED.findall(xml))
+        self._text_bytes_so_far += sum(self._string_sizes[index] for index in shared_strings)
+        _check_unpacked_size(self._text_bytes_so_far)
         return xml
 
     def shown_cells(self, xml: bytes) -> Iterator[tuple[int, int, str]]:
@@ -86,7 +92,10 @@ class Package:
                 yield int(row) - 1, _column(column), f"={html.unescape(formula.decode())}"
 
     def _part(self, name: str) -> bytes:
-        """One that inflates past its declared size stops there, and fails its checksum."""
+        """A file in the archive, or nothing if it has none of that name.
+
+        One that inflates past its declared size stops there, and fails its checksum.
+        """
         if name not in self._zip.NameToInfo:
             return b""
         with self._zip.open(name) as part:
@@ -110,17 +119,20 @@ class Package:
 
 
 def _formatted(value: bytes, code: re.Match[str]) -> str:
+    """A number as a format that matched `_PLAIN_FORMAT` shows it."""
     before, grouped, digits, decimals, after = code.groups("")
     number = Decimal(f"{float(value):.15g}") * (100 if "%" in after else 1)
     number = number.quantize(Decimal(f"1e-{len(decimals)}"), ROUND_HALF_UP, Context(prec=400))
     whole, point, fraction = f"{abs(number):{',' if grouped else ''}f}".partition(".")
-    return f"{'-' * (number < 0)}{before}{whole.zfill(len(digits))}{point}{fraction}{after}"
+    sign = "-" if number < 0 else ""
+    return f"{sign}{before}{whole.zfill(len(digits))}{point}{fraction}{after}"
 
 
 def _column(letters: bytes) -> int:
+    """A column's index from its letters: A is 0, and AA is 26."""
     return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))) - 1
 
 
-def _refuse_large(size: int) -> None:
+def _check_unpacked_size(size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"It unpacks to over the limit of {MAX_BYTES >> 20} MB. Make it smaller.")

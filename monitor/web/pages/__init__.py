@@ -9,7 +9,7 @@ from monitor.web.pages import export, judge, labelling, overview, run, sign_in, 
 from monitor.web.pages.rendering import compile_templates, not_found
 from monitor.web.pages.sign_in import sign_in_link
 from monitor.web.pages.stages import Stage
-from monitor.web.pages.visitors import admit
+from monitor.web.pages.visitors import require_user
 from monitor.web.throttle import Throttle
 
 __all__ = ["Stage", "mount", "sign_in_link"]
@@ -23,4 +23,6 @@ def mount(app: FastAPI) -> None:
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.include_router(sign_in.router, include_in_schema=False)
     for page in (overview, judge, run, export, labelling, stages):
-        app.include_router(page.router, include_in_schema=False, dependencies=[Depends(admit)])
+        app.include_router(
+            page.router, include_in_schema=False, dependencies=[Depends(require_user)]
+        )

@@ -7,17 +7,18 @@ from typing import Any, NamedTuple
 
 from monitor.core.version import Version
 
-_KINDS = {"+": "added", "-": "removed", "@": "soft", " ": ""}
+_STYLES = {"+": "added", "-": "removed", "@": "soft", " ": ""}
 _MAX_LINES = 1000  # Matching takes time that grows with the square of this.
 _CONTEXT = 2
 
 
-class Line(NamedTuple):
+class DiffLine(NamedTuple):
     kind: str
+    """Its class in the style sheet."""
     text: str
 
 
-def changes_between(old: Version, new: Version) -> list[tuple[str, list[Line]]]:
+def changes_between(old: Version, new: Version) -> list[tuple[str, list[DiffLine]]]:
     """Each part of the version that changed, with its diff."""
     before, after = old.model_dump(mode="json"), new.model_dump(mode="json")
     return [
@@ -34,12 +35,22 @@ def _lines(value: Any) -> list[str]:
     return text.split("\n")
 
 
-def _diff(old: list[str], new: list[str]) -> list[Line]:
-    same = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), None)
-    start = max((min(len(old), len(new)) if same is None else same) - _CONTEXT, 0)
+def _diff(old: list[str], new: list[str]) -> list[DiffLine]:
+    """A unified diff of up to `_MAX_LINES` lines, from just before the first that differs."""
+    start = max(_equal_lines_at_start(old, new) - _CONTEXT, 0)
     end = start + _MAX_LINES
-    hunks = islice(unified_diff(old[start:end], new[start:end], n=_CONTEXT, lineterm=""), 3, None)
-    lines = [Line(_KINDS[h[0]], "…" if h[0] == "@" else f"{h[0]} {h[1:]}") for h in hunks]
+    diff = unified_diff(old[start:end], new[start:end], n=_CONTEXT, lineterm="")
+    lines = []
+    for line in islice(diff, 3, None):  # The first three name the files and the first hunk.
+        sign, text = line[0], line[1:]
+        lines.append(DiffLine(_STYLES[sign], "…" if sign == "@" else f"{sign} {text}"))
     if old[end:] != new[end:]:
-        lines.append(Line("soft", f"… not compared past line {end:,}"))
+        lines.append(DiffLine("soft", f"… not compared past line {end:,}"))
     return lines
+
+
+def _equal_lines_at_start(old: list[str], new: list[str]) -> int:
+    for number, (old_line, new_line) in enumerate(zip(old, new, strict=False)):
+        if old_line != new_line:
+            return number
+    return min(len(old), len(new))

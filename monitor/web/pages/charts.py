@@ -17,27 +17,35 @@ class Axis(NamedTuple):
     high: float
 
     def right(self, value: float) -> float:
-        """Values beyond the axis rest on its ends."""
-        return round(100 * min(max((value - self.low) / (self.high - self.low), 0), 1), 1)
+        """A value's distance from the left. One beyond the axis rests on its end."""
+        share = (value - self.low) / (self.high - self.low)
+        return round(100 * min(max(share, 0), 1), 1)
 
     def down(self, value: float) -> float:
+        """A value's distance from the top."""
         return round(100 - self.right(value), 1)
 
 
 class Meter(NamedTuple):
+    """A bar with a figure, its interval and its threshold, each as a distance from the left."""
+
     low: float
     value: float
     high: float
     limit: float
 
 
-class Spark(NamedTuple):
+class Sparkline(NamedTuple):
+    """A small line of kappa over the runs, with the heights of its end and of the threshold."""
+
     line: str
     last: float
     limit: float
 
 
 class Dot(NamedTuple):
+    """One run's figure in a chart, with the ends of its interval."""
+
     x: float
     y: float
     top: float
@@ -68,24 +76,28 @@ class Chart:
 
 
 def meter(check: Check) -> Meter:
-    """Judges share a scale, unless a threshold needs more, so a column reads at a glance."""
+    """A check as a bar. Judges share a scale unless a threshold needs more, so bars compare."""
     figure = check.figure
     axis = Axis(0, 1 if check.name == "kappa" else min(1, max(0.5, 2 * check.threshold)))
     return Meter(*map(axis.right, (figure.low, figure.value, figure.high, check.threshold)))
 
 
-def spark(kappas: Sequence[float | None], threshold: float) -> Spark | None:
+def spark(kappas: Sequence[float | None], threshold: float) -> Sparkline | None:
+    """The sparkline of the kappas that are defined, oldest first, or None if none is."""
     known = [kappa for kappa in kappas if kappa is not None]
     if not known:
         return None
     axis = Axis(min(*known, threshold) - 0.1, 1)
     step = 100 / max(len(known) - 1, 1)
     points = [(round(100 - age * step), axis.down(k)) for age, k in enumerate(reversed(known))]
-    return Spark(_points(points), points[0][1], axis.down(threshold))
+    return Sparkline(_points(points), points[0][1], axis.down(threshold))
 
 
 def chart(name: str, figures: Sequence[Figure | None], threshold: float) -> Chart:
-    """Runs are spaced evenly: a day of edits after a quiet year must stay readable."""
+    """One figure over the runs, oldest first.
+
+    Runs are spaced evenly, so that a day of edits after a quiet year stays readable.
+    """
     reach = [threshold, *(end for f in figures if f for end in (f.low, f.value, f.high))]
     if name == "kappa":
         axis = Axis(min(math.floor(min(reach) * 5) / 5, 0.6), 1)

@@ -17,19 +17,22 @@ router = page_router()
 _JUDGES_PER_PAGE = 100
 
 
-class Row(NamedTuple):
+class JudgeOverview(NamedTuple):
+    """A judge's status and checks, as the overview and the top of its page show them."""
+
     standing: Standing
     trust: Trust
     team: str
     checks: dict[str, Check]
 
 
-def row_of(standing: Standing, now: datetime) -> Row:
-    config, last = standing.config, standing.last
+def row_of(standing: Standing, now: datetime) -> JudgeOverview:
+    config = standing.config
+    last = standing.last
     if config is None:
-        return Row(standing, standing.trust(now), "", {})
+        return JudgeOverview(standing, standing.trust(now), "", {})
     found = checks(last.summary, config.thresholds) if last and last.summary else []
-    return Row(
+    return JudgeOverview(
         standing,
         standing.trust(now),
         config.alert_labels.get("team", ""),
@@ -41,19 +44,21 @@ def row_of(standing: Standing, now: datetime) -> Row:
 def overview(
     request: Request, ctx: Ctx, team: str = "", status: str = "", q: str = "", offset: Offset = 0
 ) -> Response:
-    now, wanted = ctx.db.now(), q.strip().casefold()
-    every = [row_of(standing, now) for standing in ctx.standings.all()]
-    every.sort(key=lambda row: worst_first(row.trust.status, row.checks))
-    found = [r for r in every if team in ("", r.team) and wanted in r.standing.name.casefold()]
+    now = ctx.db.now()
+    searched = q.strip().casefold()
+    judges = [row_of(standing, now) for standing in ctx.standings.all()]
+    judges.sort(key=lambda row: worst_first(row.trust.status, row.checks))
+    of_team = [row for row in judges if team in ("", row.team)]
+    found = [row for row in of_team if searched in row.standing.name.casefold()]
     return render(
         request,
         "overview.html",
         rows=[row for row in found if status in ("", row.trust.status)],
         counts=Counter(row.trust.status for row in found),
         statuses=STATUSES,
-        teams=sorted({row.team for row in every} - {""}),
+        teams=sorted({row.team for row in judges} - {""}),
         chosen={"team": team, "status": status, "q": q},
-        judges=len(every),
+        judges=len(judges),
         offset=offset,
         step=_JUDGES_PER_PAGE,
     )

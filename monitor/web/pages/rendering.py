@@ -48,21 +48,22 @@ _templates.filters.update(
 
 
 def compile_templates() -> None:
-    """Or each page's first visitor would wait longer for this than for the page."""
+    """Compile every template now, which takes longer than a page takes to serve."""
     for name in _templates.list_templates():
         _templates.get_template(name)
 
 
-def root_of(request: Request) -> str:
+def path_prefix(request: Request) -> str:
     """The path under which a proxy serves the pages; usually empty."""
     return str(urlsplit(request.app.state.ctx.settings.url).path)
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    """A template as a page, filled with `values` and with what every page needs."""
     page = _templates.get_template(template).render(
-        root=root_of(request),
+        root=path_prefix(request),
         now=request.app.state.ctx.db.now(),
-        visitor=getattr(request.state, "visitor", None),
+        visitor=getattr(request.state, "user", None),
         stages=request.app.state.stages,
         **values,
     )
@@ -70,11 +71,13 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 
 
 def redirect(request: Request, path: str, **query: Any) -> RedirectResponse:
-    given = wording.query(query)
-    return RedirectResponse(root_of(request) + path + (given and f"?{given}"), HTTPStatus.SEE_OTHER)
+    """A redirect to one of our pages."""
+    address = _with_query(path_prefix(request) + path, wording.query(query))
+    return RedirectResponse(address, HTTPStatus.SEE_OTHER)
 
 
 def page_router() -> APIRouter:
+    """A router whose routes answer errors with a page, and send the security headers."""
     return APIRouter(route_class=_PageRoute)
 
 
@@ -88,7 +91,7 @@ class _PageRoute(APIRoute):
             try:
                 response = await handle(request)
             except SignInNeededError:
-                response = redirect(request, "/sign-in", next=_way_back(request))
+                response = redirect(request, "/sign-in", next=_return_path(request))
             except HTTPException as error:
                 response = _error_page(request, error.status_code, error.detail)
             except UnknownJudgeError as error:
@@ -106,7 +109,7 @@ class _PageRoute(APIRoute):
 
 
 async def not_found(request: Request, error: Exception) -> Response:
-    """A browser that mistypes an address gets a page; the API's own 404s stay JSON."""
+    """Answer a 404 with a page if a browser asked for one, and otherwise in JSON."""
     assert isinstance(error, HTTPException)
     if "text/html" not in request.headers.get("accept", "") or request.url.path.startswith("/api/"):
         return await http_exception_handler(request, error)
@@ -115,9 +118,15 @@ async def not_found(request: Request, error: Exception) -> Response:
     return response
 
 
-def _way_back(request: Request) -> str | None:
-    path, query = request.url.path, request.url.query
-    return path + (query and f"?{query}") if request.method == "GET" else None
+def _return_path(request: Request) -> str | None:
+    """Where to return after signing in. A form cannot be posted again, so it has no such place."""
+    if request.method != "GET":
+        return None
+    return _with_query(request.url.path, request.url.query)
+
+
+def _with_query(path: str, query: str) -> str:
+    return f"{path}?{query}" if query else path
 
 
 def _error_page(request: Request, status: int, message: str) -> Response:

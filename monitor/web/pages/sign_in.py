@@ -9,8 +9,8 @@ from monitor.core.text import shorten
 from monitor.store.tickets import spend
 from monitor.web.auth import is_token
 from monitor.web.deps import Ctx
-from monitor.web.pages.rendering import page_router, redirect, render, root_of
-from monitor.web.pages.tickets import LIFETIMES, issue, verify
+from monitor.web.pages.rendering import page_router, path_prefix, redirect, render
+from monitor.web.pages.sessions import LIFETIMES, issue, verify
 from monitor.web.pages.visitors import COOKIE, Admitted, Posted, session_of
 
 router = page_router()
@@ -27,9 +27,12 @@ def sign_in_link(app: FastAPI) -> str:
 
 @router.get("/sign-in")
 async def form_or_code(request: Request, ctx: Ctx, next: str = "/", code: str = "") -> Response:
-    ticket = verify(request.app, "code", code)
-    if ticket is not None and await asyncio.to_thread(spend, ctx.db, ticket.id, ticket.expires_at):
-        return _signed_in(request, next)
+    """Sign in with a code that has not been used, or else show the form."""
+    valid_code = verify(request.app, "code", code)
+    if valid_code is not None:
+        first_use = await asyncio.to_thread(spend, ctx.db, valid_code.id, valid_code.expires_at)
+        if first_use:
+            return _signed_in(request, next)
     if await session_of(request):
         return redirect(request, _local(next))
     if code:
@@ -41,38 +44,39 @@ async def form_or_code(request: Request, ctx: Ctx, next: str = "/", code: str = 
 async def with_token(request: Request, form: Posted) -> Response:
     throttle = request.app.state.failed_sign_ins
     client = request.client.host if request.client else ""
-    onward = form.get("next", "/")
+    next_path = form.get("next", "/")
     if wait := throttle.wait(client):
-        refusal = _form(request, onward, f"Too many wrong tokens. Try again in {wait} s.", 429)
+        refusal = _form(request, next_path, f"Too many wrong tokens. Try again in {wait} s.", 429)
         refusal.headers["Retry-After"] = str(wait)
         return refusal
     if not is_token(form.get("token", "").strip(), request.app.state.tokens.api):
         throttle.count(client)
-        return _form(request, onward, "That is not the API token.", 401)
-    return _signed_in(request, onward, shorten(form.get("name", ""), 60))
+        return _form(request, next_path, "That is not the API token.", 401)
+    return _signed_in(request, next_path, shorten(form.get("name", ""), 60))
 
 
 @router.post("/sign-out")
-def sign_out(request: Request, ctx: Ctx, visitor: Admitted) -> Response:
-    if visitor.session:
-        spend(ctx.db, visitor.session.id, visitor.session.expires_at)
+def sign_out(request: Request, ctx: Ctx, user: Admitted) -> Response:
+    if user.session:
+        spend(ctx.db, user.session.id, user.session.expires_at)
     response = redirect(request, "/sign-in")
-    response.delete_cookie(COOKIE, path=root_of(request) or "/")
+    response.delete_cookie(COOKIE, path=path_prefix(request) or "/")
     return response
 
 
-def _form(request: Request, onward: str, problem: str = "", status: int = 200) -> Response:
-    return render(request, "sign_in.html", status, onward=_local(onward), problem=problem)
+def _form(request: Request, next_path: str, problem: str = "", status: int = 200) -> Response:
+    return render(request, "sign_in.html", status, onward=_local(next_path), problem=problem)
 
 
-def _signed_in(request: Request, onward: str, name: str = "") -> Response:
-    response = redirect(request, _local(onward))
+def _signed_in(request: Request, next_path: str, name: str = "") -> Response:
+    """A redirect to the page that was asked for, which sets the cookie of a new session."""
+    response = redirect(request, _local(next_path))
     origin = request.headers.get("origin", request.app.state.ctx.settings.url)
     response.set_cookie(
         COOKIE,
         issue(request.app, "session", name),
         max_age=int(LIFETIMES["session"].total_seconds()),
-        path=root_of(request) or "/",
+        path=path_prefix(request) or "/",
         secure=request.url.scheme == "https" or origin.startswith("https:"),
         httponly=True,
         samesite="lax",  # With "strict", a link in an alert would arrive signed out.
@@ -81,4 +85,5 @@ def _signed_in(request: Request, onward: str, name: str = "") -> Response:
 
 
 def _local(path: str) -> str:
+    """The path if it stays on this site, and otherwise the overview's."""
     return path if _LOCAL_PATH.fullmatch(path) else "/"

@@ -1,4 +1,4 @@
-"""Changes that the demo lets a visitor stage."""
+"""The buttons with which a user of the demo changes what the daemon watches."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ router = page_router()
 
 @dataclass
 class Stage:
-    """One control, which makes a change and can take it back."""
+    """One of the demo's buttons, which makes a change and can take it back."""
 
     judge: str
     title: str

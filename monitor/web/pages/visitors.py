@@ -10,11 +10,11 @@ from fastapi import Depends, HTTPException, Request
 from monitor.store.tickets import is_spent
 from monitor.web.auth import bearer, is_token
 from monitor.web.deps import Ctx, read_body
-from monitor.web.pages.tickets import Ticket, verify
+from monitor.web.pages.sessions import SessionOrCode, verify
 
 COOKIE = "judge_monitor_session"
 _MAX_FORM_BYTES = 16 << 10
-_FOREIGN = "This form did not come from your current session. Reload the page and try again."
+_FOREIGN_FORM = "This form did not come from your current session. Reload the page and try again."
 
 
 class SignInNeededError(Exception):
@@ -22,25 +22,28 @@ class SignInNeededError(Exception):
 
 
 @dataclass(frozen=True)
-class Visitor:
-    session: Ticket | None
+class User:
+    """Someone who may see the pages."""
+
+    session: SessionOrCode | None
     """None for a client that sent the API token."""
 
     @property
     def name(self) -> str:
-        return (self.session and self.session.name) or "a visitor to the pages"
+        return (self.session and self.session.user_name) or "a visitor to the pages"
 
     @property
     def form_key(self) -> str:
-        """What this visitor's forms carry. Another site can neither read nor guess it."""
+        """What this user's forms carry. Another site can neither read nor guess it."""
         return self.session.id if self.session else ""
 
 
-async def _posted(request: Request, ctx: Ctx) -> dict[str, str]:
+async def _form_fields(request: Request, ctx: Ctx) -> dict[str, str]:
+    """The fields of a posted form. Raises a 403 if another site posted it."""
     if request.method != "POST":
         return {}
     if _is_cross_site(request, ctx.settings.url):
-        raise HTTPException(403, _FOREIGN)
+        raise HTTPException(403, _FOREIGN_FORM)
     body = await read_body(request, _MAX_FORM_BYTES)
     return dict(parse_qsl(body.decode(errors="replace")))
 
@@ -54,27 +57,30 @@ def _is_cross_site(request: Request, public_url: str) -> bool:
     return origin is not None and origin.partition("://")[2] not in ours
 
 
-Posted = Annotated[dict[str, str], Depends(_posted)]
+Posted = Annotated[dict[str, str], Depends(_form_fields)]
 
 
-async def session_of(request: Request) -> Ticket | None:
-    ticket = verify(request.app, "session", request.cookies.get(COOKIE, ""))
-    if ticket and not await asyncio.to_thread(is_spent, request.app.state.ctx.db, ticket.id):
-        return ticket
-    return None
+async def session_of(request: Request) -> SessionOrCode | None:
+    """The session in the request's cookie, unless it has expired or was signed out."""
+    session = verify(request.app, "session", request.cookies.get(COOKIE, ""))
+    if session is None:
+        return None
+    signed_out = await asyncio.to_thread(is_spent, request.app.state.ctx.db, session.id)
+    return None if signed_out else session
 
 
-async def admit(request: Request, form: Posted) -> Visitor:
+async def require_user(request: Request, form: Posted) -> User:
+    """Who is asking, by the API token or a session. A session's form must carry its key."""
     if is_token(bearer(request), request.app.state.tokens.api):
-        visitor = Visitor(None)
+        user = User(None)
     elif session := await session_of(request):
-        visitor = Visitor(session)
-        if request.method == "POST" and not is_token(form.get("form_key", ""), visitor.form_key):
-            raise HTTPException(403, _FOREIGN)
+        user = User(session)
+        if request.method == "POST" and not is_token(form.get("form_key", ""), user.form_key):
+            raise HTTPException(403, _FOREIGN_FORM)
     else:
         raise SignInNeededError
-    request.state.visitor = visitor
-    return visitor
+    request.state.user = user
+    return user
 
 
-Admitted = Annotated[Visitor, Depends(admit)]
+Admitted = Annotated[User, Depends(require_user)]

@@ -4,10 +4,9 @@ import csv
 import gzip
 import io
 import json
+from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from monitor.config.judge import GoldConfig
 from monitor.core.errors import InputError
@@ -220,31 +219,42 @@ def test_problems_come_together_and_are_capped(shelf):
 PIECES = [*(bytes([byte]) for byte in b'",;\t\r\n{}[]:\\\0\xff\xe9 1'), b'"label"', b"\\ud800"]
 
 
-@settings(max_examples=600)
-@given(
-    st.sampled_from(list(SAVED.values())),
-    st.lists(st.tuples(st.integers(0, 400), st.integers(0, 40), st.sampled_from(PIECES))),
-)
-def test_a_damaged_file_loads_or_is_refused(shelf, saved, edits):
-    content = bytearray(saved.encode() if isinstance(saved, str) else saved)
-    for start, length, piece in edits:
-        content[start : start + length] = piece
+def assert_loads_or_is_refused(shelf, content, **keys):
     try:
-        said = [case.label for case in shelf.load(bytes(content)).cases]
+        said = [case.label for case in shelf.load(content, **keys).cases]
     except InputError as error:
         said = error.problems
-    assert all(text in ("pass", "fail") or "gold.csv" in text for text in said)
+    assert all(text in ("pass", "fail") or "gold.csv" in text for text in said), content
 
 
-_NAMES = st.sampled_from([*HEADER, "columns", "data", "0", "", "Label", "label.x", "judge_monitor"])
-_SCALARS = st.sampled_from([None, True, 0, 1, 1.5, "pass", "", "[1]", "\ud800", "escaped"])
+def test_a_damaged_file_loads_or_is_refused(shelf):
+    rng = Random(0)
+    for saved in [*SAVED.values()] * 16:
+        content = bytearray(saved.encode() if isinstance(saved, str) else saved)
+        for _ in range(rng.choice([1, 1, 2, 4, 8])):
+            start = rng.randint(0, len(content))
+            length = rng.choice([0, 1, rng.randint(2, 40)])
+            content[start : start + length] = rng.choice(PIECES)
+        assert_loads_or_is_refused(shelf, bytes(content))
 
 
-@settings(max_examples=400)
-@given(st.recursive(_SCALARS, lambda inner: st.lists(inner) | st.dictionaries(_NAMES, inner)))
-def test_json_of_any_shape_loads_or_is_refused(shelf, document):
-    try:
-        said = [case.label for case in shelf.load(json.dumps(document), columns=("answer",)).cases]
-    except InputError as error:
-        said = error.problems
-    assert all(text in ("pass", "fail") or "gold.csv" in text for text in said)
+NAMES = [*HEADER, "columns", "data", "0", "", "Label", "label.x", "judge_monitor"]
+SCALARS = [None, True, 0, 1, 1.5, "pass", "", "[1]", "\ud800", "escaped"]
+
+
+def any_json(rng, depth):
+    """A list or object of names and values that mean something to the reader."""
+    values = [
+        any_json(rng, depth - 1) if depth and rng.random() < 0.6 else rng.choice(SCALARS)
+        for _ in range(rng.randint(0, 4))
+    ]
+    if rng.random() < 0.4:
+        return values
+    return dict(zip(rng.sample(NAMES, len(values)), values, strict=True))
+
+
+def test_json_of_any_shape_loads_or_is_refused(shelf):
+    rng = Random(0)
+    for _ in range(600):
+        document = any_json(rng, depth=rng.randint(0, 4))
+        assert_loads_or_is_refused(shelf, json.dumps(document), columns=("answer",))

@@ -2,6 +2,7 @@
 
 import codecs
 import logging
+import re
 from typing import NamedTuple
 
 from bs4.dammit import UnicodeDammit
@@ -25,6 +26,8 @@ _NEVER_GUESSED = [
 They accept any byte, and only the start of a file decides the guess, so a later curly quote would
 become a control character.
 """
+_UNMARKED_WIDE = re.compile(r"(?i)utf.?(16|32).?[lb]e")
+"""Names of encodings in which English text is also valid UTF-8, full of NULs."""
 
 # It warns when it replaces characters, which `decode` refuses anyway.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
@@ -42,8 +45,8 @@ def decode(content: bytes, named: str | None = None) -> Decoded:
 
     Raises InputError rather than replace a character, or guess against a mark or a name.
     """
-    unguessed = [UTF8, named] if named else [UTF8]
-    excluded = _NEVER_GUESSED if named is None else []
+    unguessed = _unguessed_encodings(named)
+    excluded = [] if named else _NEVER_GUESSED
     # Not `known_definite_encodings`, which would be tried before the byte-order mark.
     result = UnicodeDammit(content, user_encodings=unguessed, exclude_encodings=excluded)
     text, encoding = result.unicode_markup, result.original_encoding
@@ -58,6 +61,13 @@ def decode(content: bytes, named: str | None = None) -> Decoded:
     if guessed and stated:
         raise _not_text_in(stated)
     return Decoded(text, encoding, guessed)
+
+
+def _unguessed_encodings(named: str | None) -> list[str]:
+    """What to try on a file with no byte-order mark, in order."""
+    if not named:
+        return [UTF8]
+    return [named, UTF8] if _UNMARKED_WIDE.fullmatch(named) else [UTF8, named]
 
 
 def _not_text_in(encoding: str | None) -> InputError:

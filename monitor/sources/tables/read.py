@@ -49,7 +49,10 @@ def read_table(content: bytes, config: GoldConfig, wanted: Sequence[str]) -> Gol
     if not content or content.isspace():
         raise InputError("It is empty. Add a row for each labelled case.")
     if b"\0" in content[:4]:
-        raise InputError("It is binary, or UTF-16 with no byte-order mark. Save it as UTF-8.")
+        raise InputError(
+            "It is binary, or UTF-16 with no byte-order mark. "
+            'Save it as UTF-8, or set gold.encoding, as in encoding = "utf-16-le".'
+        )
     if b"\n" not in content:
         content = content.replace(b"\r", b"\n")
     read = read_json if _JSON_START.match(content) else read_delimited

@@ -76,9 +76,10 @@ def test_a_named_encoding_is_for_the_files_that_are_neither_utf8_nor_marked(shel
     assert caveats == []
 
 
-def test_an_encoding_that_is_never_guessed_can_be_named(shelf):
-    content = (HEADER + row("€5")).encode("iso8859-15")
-    assert shelf.rows(content, encoding="iso8859-15") == [("€5", "", "fail")]
+@pytest.mark.parametrize(("text", "encoding"), [("€5", "iso8859-15"), ("q", "utf-16-le")])
+def test_an_encoding_that_is_never_guessed_can_be_named(shelf, text, encoding):
+    content = (HEADER + row(text)).encode(encoding)
+    assert shelf.rows(content, encoding=encoding) == [(text, "", "fail")]
 
 
 WINDOWS = (HEADER + row("é")).encode("cp1252")

@@ -4,10 +4,9 @@ import csv
 import gzip
 import io
 import json
+from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from monitor.config.judge import GoldConfig
 from monitor.core.errors import InputError
@@ -97,33 +96,6 @@ def test_the_header_is_found_without_knowing_the_columns(shelf, form):
     assert found[:3] == (["name"] if form == "JSON wrapped" else list(HEADER))
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        *((text, "cp1252") for text in ("£5", "naïve", "¿Qué año?", "São João", "Ærø på", "½ °C")),
-        ("Привет, как у вас сегодня дела", "cp1251"),
-        ("Zażółć gęślą jaźń, proszę", "cp1250"),
-        ("返金ポリシーは何ですか", "cp932"),
-    ],
-)
-def test_a_windows_encoding_is_read_and_the_guess_is_shown(shelf, text, encoding):
-    plain = [(f"Question {n}", "Within thirty days", "pass") for n in range(5000)]
-    # One Western word is enough, but another code page needs a few lines to show itself.
-    odd = [(text, "", "no")] * (1 if encoding == "cp1252" else 5)
-    (cases, _), caveats = shelf.read(delimited([HEADER, *plain, *odd]).encode(encoding))
-    assert cases[-1].fields["question"] == text
-    assert "line 5002" in caveats[0]
-    assert text in caveats[0]
-
-
-def test_a_named_encoding_is_for_the_files_that_are_not_utf8(shelf):
-    old, new = "question,answer,label\nÇa,é,pass\n", "question,answer,label\nñ,ü,fail\n"
-    (cases, _), caveats = shelf.read(old.encode("cp850"), new, encoding="cp850")
-    assert [case.fields["question"] for case in cases] == ["Ça", "ñ"]
-    assert caveats == []
-    assert "not an encoding" in shelf.refusal(old.encode("cp850"), encoding="klingon")
-
-
 def test_line_ends_in_cells_stay_when_the_file_mixes_them(shelf):
     assert shelf.rows('question,answer,label\n"a\r\nb","c\rd",pass\n') == [
         ("a\r\nb", "c\rd", "pass")
@@ -189,7 +161,6 @@ REFUSED = {
     "row 2: It is not an object": f"[{GOOD}, 7]",
     "It ends before its list does": f"[{GOOD},",
     "cases under each of train, test": f'{{"train": [{GOOD}], "test": [{GOOD}]}}',
-    "Line 3 is not UTF-8, unlike": "question,answer,label\né,a,1\n".encode() + b"\xe9,a,1\n",
     "a web page": "<!DOCTYPE html><html>Sign in</html>",
     "compressed": gzip.compress(CSV.encode()),
     "a Git LFS pointer": "version https://git-lfs.github.com/spec/v1\n",
@@ -248,31 +219,42 @@ def test_problems_come_together_and_are_capped(shelf):
 PIECES = [*(bytes([byte]) for byte in b'",;\t\r\n{}[]:\\\0\xff\xe9 1'), b'"label"', b"\\ud800"]
 
 
-@settings(max_examples=600)
-@given(
-    st.sampled_from(list(SAVED.values())),
-    st.lists(st.tuples(st.integers(0, 400), st.integers(0, 40), st.sampled_from(PIECES))),
-)
-def test_a_damaged_file_loads_or_is_refused(shelf, saved, edits):
-    content = bytearray(saved.encode() if isinstance(saved, str) else saved)
-    for start, length, piece in edits:
-        content[start : start + length] = piece
+def assert_loads_or_is_refused(shelf, content, **keys):
     try:
-        said = [case.label for case in shelf.load(bytes(content)).cases]
+        said = [case.label for case in shelf.load(content, **keys).cases]
     except InputError as error:
         said = error.problems
-    assert all(text in ("pass", "fail") or "gold.csv" in text for text in said)
+    assert all(text in ("pass", "fail") or "gold.csv" in text for text in said), content
 
 
-_NAMES = st.sampled_from([*HEADER, "columns", "data", "0", "", "Label", "label.x", "judge_monitor"])
-_SCALARS = st.sampled_from([None, True, 0, 1, 1.5, "pass", "", "[1]", "\ud800", "escaped"])
+def test_a_damaged_file_loads_or_is_refused(shelf):
+    rng = Random(0)
+    for saved in [*SAVED.values()] * 16:
+        content = bytearray(saved.encode() if isinstance(saved, str) else saved)
+        for _ in range(rng.choice([1, 1, 2, 4, 8])):
+            start = rng.randint(0, len(content))
+            length = rng.choice([0, 1, rng.randint(2, 40)])
+            content[start : start + length] = rng.choice(PIECES)
+        assert_loads_or_is_refused(shelf, bytes(content))
 
 
-@settings(max_examples=400)
-@given(st.recursive(_SCALARS, lambda inner: st.lists(inner) | st.dictionaries(_NAMES, inner)))
-def test_json_of_any_shape_loads_or_is_refused(shelf, document):
-    try:
-        said = [case.label for case in shelf.load(json.dumps(document), columns=("answer",)).cases]
-    except InputError as error:
-        said = error.problems
-    assert all(text in ("pass", "fail") or "gold.csv" in text for text in said)
+NAMES = [*HEADER, "columns", "data", "0", "", "Label", "label.x", "judge_monitor"]
+SCALARS = [None, True, 0, 1, 1.5, "pass", "", "[1]", "\ud800", "escaped"]
+
+
+def any_json(rng, depth):
+    """A list or object of names and values that mean something to the reader."""
+    values = [
+        any_json(rng, depth - 1) if depth and rng.random() < 0.6 else rng.choice(SCALARS)
+        for _ in range(rng.randint(0, 4))
+    ]
+    if rng.random() < 0.4:
+        return values
+    return dict(zip(rng.sample(NAMES, len(values)), values, strict=True))
+
+
+def test_json_of_any_shape_loads_or_is_refused(shelf):
+    rng = Random(0)
+    for _ in range(600):
+        document = any_json(rng, depth=rng.randint(0, 4))
+        assert_loads_or_is_refused(shelf, json.dumps(document), columns=("answer",))

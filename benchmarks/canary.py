@@ -15,7 +15,7 @@ from statistics import fmean
 
 from monitor.canary.stats.confirm import alarm_stands, difference
 from monitor.canary.stats.signals import Sample
-from monitor.core.cases import mirror_label
+from monitor.core.kinds.pairwise import mirror_label
 from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from tests.support.canary import (

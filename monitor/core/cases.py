@@ -1,4 +1,4 @@
-"""Human-labelled cases, and how one is presented to a judge."""
+"""Human-labelled cases, and the notes from reading them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from monitor.core.kinds.pairwise import mirror_fields as mirror_fields
-from monitor.core.kinds.pairwise import mirror_label as mirror_label
 from monitor.core.text import digest
 
 Fields = dict[str, str]
@@ -23,11 +21,6 @@ def case_id(fields: Fields) -> str:
     return digest(fields, 20)
 
 
-def presented(fields: Fields, answers: tuple[str, str] | None, swapped: bool) -> Fields:
-    """The fields as the judge sees them in one order."""
-    return mirror_fields(fields, answers) if answers and swapped else fields
-
-
 @dataclass(frozen=True, slots=True)
 class Case:
     """One example with its human label."""
@@ -40,14 +33,6 @@ class Case:
     slices: dict[str, str] = field(default_factory=dict)
     from_queue: bool = False
     """Picked from traffic by the label queue, so not a random sample of anything."""
-
-    def shown(self, answers: tuple[str, str] | None, swapped: bool) -> Fields:
-        """The fields as the judge sees them in one order."""
-        return presented(self.fields, answers, swapped)
-
-    def expected(self, swapped: bool) -> str:
-        """The label as it reads in one order."""
-        return mirror_label(self.label) if swapped else self.label
 
 
 class Remark(BaseModel):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from monitor.core.errors import InputError
-from monitor.core.kinds.pairwise import TIE as TIE
 from monitor.core.records import MISSING, Record, as_text, find, folded
 from monitor.core.text import shorten
 from monitor.core.version import Version

@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from monitor.core.agreement import kappa_of_pairs
 from monitor.core.cases import (
     Case,
     Fields,
@@ -191,6 +190,9 @@ def _human_ceiling(kind: JudgeKind, panels: Counter[Votes]) -> list[RaterPair]:
 def _rater_pair(
     kind: JudgeKind, raters: tuple[str, str], first: list[str], second: list[str]
 ) -> RaterPair:
+    # Here, so that checking a gold set with one rater does not wait for NumPy.
+    from monitor.core.agreement import kappa_of_pairs
+
     kappa = kappa_of_pairs(first, second, kind.label_scale)
     if kappa is None:
         return RaterPair(raters=raters, rows=len(first), kappa=None)

@@ -9,7 +9,6 @@ from monitor.core.kinds.base import JudgeKind
 from monitor.core.kinds.table import KindName, kind_named
 from monitor.core.text import digest
 
-Kind = KindName
 ProviderKind = Literal["anthropic", "openai", "http", "bedrock", "vertex", "azure"]
 Placeholders = Literal["mustache", "python"]
 

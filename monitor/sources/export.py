@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 import orjson
 
 from monitor.config.judge import GoldConfig
-from monitor.core.cases import Case, mirror_fields
-from monitor.core.gold import TIE, LabelWords, is_marked
+from monitor.core.cases import Case
+from monitor.core.gold import LabelWords, is_marked
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.records import Record
 from monitor.core.version import Version
 
@@ -48,7 +49,7 @@ def gold_file(
     labels = () if config.first_wins else config.label
     others = filter(None, [config.rater, config.critical])
     blank = dict.fromkeys([*version.columns, *labels, *others, *config.slices, MARK], "")
-    records = (_record(case, blank, config, words) for case in cases)
+    records = (_record(case, blank, config, version.judge_kind, words) for case in cases)
     if (format or _default_format(config)) == "csv":
         return ExportedFile(_csv(list(blank), records), "text/csv; charset=utf-8", ".csv")
     lines = (orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)
@@ -76,7 +77,7 @@ def _unescaped(cell: object) -> object:
 
 
 def _record(
-    case: Case, blank: dict[str, str], config: GoldConfig, words: LabelWords
+    case: Case, blank: dict[str, str], config: GoldConfig, kind: JudgeKind, words: LabelWords
 ) -> dict[str, str]:
     """A case as one row, with the columns of `blank`."""
     record = blank | {name: value for name, value in case.slices.items() if name in blank}
@@ -84,10 +85,10 @@ def _record(
     marks = [EXPORTED, QUEUED] if case.from_queue else [EXPORTED]
     if not config.first_wins:
         record[config.label[0]] = words.write(case.label)
-    elif case.label == TIE:
-        marks.append(TIE)
-    elif case.label == "b" and config.answers:
-        fields = mirror_fields(fields, config.answers)
+    elif case.label not in kind.answer_classes:
+        marks.append(case.label)
+    elif case.label != kind.answer_classes[0]:
+        fields = kind.mirror_fields(fields)
         marks.append(SWAPPED)
     if config.critical and is_marked(record[config.critical]) != case.critical:
         record[config.critical] = "yes" if case.critical else ""

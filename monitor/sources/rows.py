@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from monitor.config.judge import GoldConfig
-from monitor.core.cases import Fields, mirror_fields
+from monitor.core.cases import Fields
 from monitor.core.errors import InputError
-from monitor.core.gold import TIE, LabelWords, is_marked, label_word
+from monitor.core.gold import LabelWords, is_marked, label_word
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.raters import Row, Votes, is_filler
 from monitor.core.records import MISSING, Record, as_text, find, unpacked
 from monitor.core.version import Version
@@ -19,6 +20,7 @@ class RowReader:
     def __init__(self, config: GoldConfig, version: Version) -> None:
         self._config = config
         self._version = version
+        self._kind = version.judge_kind
         self._label_words = LabelWords(version, config.values)
         self._label_columns = () if config.first_wins else config.label
         self._vote_columns = [*self._label_columns, *filter(None, [config.rater])]
@@ -52,8 +54,8 @@ class RowReader:
             text = self._text(record, column)
             if text is not None:
                 fields[column] = text
-        if config.first_wins and config.answers:
-            fields, votes = _first_wins(fields, config.answers, marks)
+        if config.first_wins:
+            fields, votes = _first_wins(fields, self._kind, marks)
         elif is_filler(fields) and not marks:
             votes = ()
         else:
@@ -156,10 +158,13 @@ def _choice(item: Any) -> Any:
     return item
 
 
-def _first_wins(fields: Fields, answers: tuple[str, str], marks: list[str]) -> tuple[Fields, Votes]:
+def _first_wins(fields: Fields, kind: JudgeKind, marks: list[str]) -> tuple[Fields, Votes]:
     """The fields and vote of a row whose winner comes first, with an export's swap undone."""
-    if SWAPPED in marks and all(name in fields for name in answers):
-        return mirror_fields(fields, answers), (("", "b"),)
-    if not marks and not any(fields.get(name, "").strip() for name in answers):
+    first, second = kind.answer_classes
+    if SWAPPED in marks and all(name in fields for name in kind.swapped_columns):
+        return kind.mirror_fields(fields), (("", second),)
+    if not marks and not any(fields.get(name, "").strip() for name in kind.swapped_columns):
         return fields, ()
-    return fields, (("", TIE if TIE in marks else "a"),)
+    # An export marks a row in which neither answer won with its class.
+    label = next((mark for mark in marks if mark in kind.all_classes), first)
+    return fields, (("", label),)

@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import time
 
 import pytest
 from markdown_it import MarkdownIt
@@ -145,3 +147,47 @@ def test_a_broken_candidate_costs_no_call(compare, project, provider):
     assert done.returncode == 2
     assert "questoin" in done.stderr
     assert provider.calls == []
+
+
+def refusing_one_case_of(side):
+    def answer(call):
+        is_side = ("kind" in call.prompt) == (side == "candidate")
+        return Fault(401) if is_side and sum_in(call) == 59 else swayed(call)
+
+    return answer
+
+
+@pytest.mark.parametrize(("side", "calls_left"), [("base", 1), ("candidate", 61)])
+def test_after_a_late_fault_only_what_is_missing_is_asked(
+    compare, project, provider, side, calls_left
+):
+    provider.answer = refusing_one_case_of(side)
+    assert compare("--rubric", "kind.md").returncode == 2
+    provider.answer, provider.calls = swayed, []
+    done = compare("--rubric", "kind.md", "--json")
+    assert outcome(done) == (1, "worse", "untrusted", calls_left)
+    assert len(provider.calls) == calls_left
+    assert list(project.folder.glob("data/*")) == []
+
+
+def test_replies_are_kept_for_a_day_and_only_for_the_same_comparison(compare, project, provider):
+    provider.answer = refusing_one_case_of("base")
+    compare("--rubric", "kind.md")
+    provider.answer = swayed
+    assert outcome(compare("--model", "kind-model", "--json"))[3] == 120
+    [lock] = project.folder.glob("data/*/lock")
+    os.utime(lock, (0, time.time() - 25 * 3600))
+    assert outcome(compare("--rubric", "kind.md", "--json"))[3] == 120
+
+
+def test_one_stray_model_name_starts_that_side_again(compare, provider):
+    strays = iter(["stray"])
+    provider.answer = lambda call: Answer(swayed(call), model=next(strays, "usual"))
+    done = compare("--rubric", "kind.md", "--json")
+    assert outcome(done) == (1, "worse", "untrusted", len(provider.calls))
+    assert json.loads(done.stdout)["after"]["served_model"] == "usual"
+
+
+def test_it_needs_neither_the_configured_database_nor_a_writable_folder(compare, project):
+    project.save(database_url="postgresql://127.0.0.1:1/none", data_dir="kind.md/data")
+    assert outcome(compare("--rubric", "kind.md", "--json")) == (1, "worse", "untrusted", 120)

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from monitor.core.cases import Case, mirror_label
+from monitor.core.cases import Case
 from monitor.core.comparison import Measured, compare
+from monitor.core.kinds.pairwise import mirror_label
 from monitor.core.summarise import figures
 from monitor.core.verdict import VerdictReader
 from tests.support.simulated_judges import (
@@ -141,7 +142,11 @@ def test_cases_that_the_shared_columns_cannot_tell_apart_are_left_out():
 def test_a_pair_listed_the_other_way_round_is_the_same_case():
     before = JUDGES["pairwise, 25% flips"].sample(60, np.random.default_rng(0))
     cases = [
-        replace(case, fields=case.shown(PAIRWISE.answers, True), label=mirror_label(case.label))
+        replace(
+            case,
+            fields=PAIRWISE.judge_kind.mirror_fields(case.fields),
+            label=mirror_label(case.label),
+        )
         for case in before.cases
     ]
     verdicts = {(case, not swapped): said for (case, swapped), said in before.verdicts.items()}

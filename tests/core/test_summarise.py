@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
 from monitor.core.agreement import kappa_of_pairs
-from monitor.core.cases import mirror_label
+from monitor.core.kinds.pairwise import mirror_label
 from monitor.core.summarise import MAX_SLICES_PER_COLUMN, figures, summarise
 from monitor.core.summary import PassCounts
 from tests.support.simulated_judges import (
@@ -36,7 +36,10 @@ def runs(draw):
 
 
 def scikit_learn_kappa(version, cases, verdicts, weights=None):
-    labels = [case.expected(swapped) for swapped in version.orders for case in cases]
+    kind = version.judge_kind
+    labels = [
+        kind.presented_label(case.label, swapped) for swapped in version.orders for case in cases
+    ]
     said = [verdicts[case.id, swapped] for swapped in version.orders for case in cases]
     weights = weights and weights * len(version.orders)
     if len(set(labels)) == 1:
@@ -123,7 +126,11 @@ def test_a_tie_in_one_order_is_a_flip_and_an_invalid_pair_is_not():
 def test_pairwise_figures_ignore_which_answer_is_listed_first():
     version, cases, verdicts = JUDGES["pairwise with ties"].sample(200, np.random.default_rng(0))
     mirrored = [
-        replace(case, fields=case.shown(version.answers, True), label=mirror_label(case.label))
+        replace(
+            case,
+            fields=version.judge_kind.mirror_fields(case.fields),
+            label=mirror_label(case.label),
+        )
         for case in cases
     ]
     crossed = {(case, not swapped): verdict for (case, swapped), verdict in verdicts.items()}

@@ -7,8 +7,9 @@ from typing import NamedTuple, Self
 
 from monitor.canary.stats.signals import Sample, Signal, oddness
 from monitor.core.agreement import rate
-from monitor.core.cases import Slot, mirror_label
+from monitor.core.cases import Slot
 from monitor.core.figure import Figure
+from monitor.core.kinds.pairwise import mirror_label
 from monitor.core.text import digest
 
 PANEL_SIZE = 32

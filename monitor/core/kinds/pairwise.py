@@ -17,12 +17,6 @@ TIE = "tie"
 _OTHER_SIDE = {FIRST: SECOND, SECOND: FIRST}
 
 
-def mirror_fields(fields: dict[str, str], answers: tuple[str, str]) -> dict[str, str]:
-    """The fields with the two answers in each other's place."""
-    first, second = answers
-    return fields | {first: fields[second], second: fields[first]}
-
-
 def mirror_label(label: str) -> str:
     """The class that picks the same answer once the two have traded places."""
     return _OTHER_SIDE.get(label, label)
@@ -58,8 +52,8 @@ class Pairwise(JudgeKind):
         return self.answers or ()
 
     def mirror_fields(self, fields: dict[str, str]) -> dict[str, str]:
-        assert self.answers
-        return mirror_fields(fields, self.answers)
+        first, second = self.swapped_columns
+        return fields | {first: fields[second], second: fields[first]}
 
     def mirror_label(self, name: str) -> str:
         return mirror_label(name)

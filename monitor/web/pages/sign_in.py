@@ -6,7 +6,7 @@ import re
 from fastapi import FastAPI, Request, Response
 
 from monitor.core.text import shorten
-from monitor.store.tickets import spend
+from monitor.store.sign_ins import end_sign_in
 from monitor.web.auth import is_token
 from monitor.web.deps import Ctx
 from monitor.web.pages.rendering import page_router, path_prefix, redirect, render
@@ -30,7 +30,9 @@ async def form_or_code(request: Request, ctx: Ctx, next: str = "/", code: str = 
     """Sign in with a code that has not been used, or else show the form."""
     valid_code = verify(request.app, "code", code)
     if valid_code is not None:
-        first_use = await asyncio.to_thread(spend, ctx.db, valid_code.id, valid_code.expires_at)
+        first_use = await asyncio.to_thread(
+            end_sign_in, ctx.db, valid_code.id, valid_code.expires_at
+        )
         if first_use:
             return _signed_in(request, next)
     if await session_of(request):
@@ -58,7 +60,7 @@ async def with_token(request: Request, form: Posted) -> Response:
 @router.post("/sign-out")
 def sign_out(request: Request, ctx: Ctx, user: Admitted) -> Response:
     if user.session:
-        spend(ctx.db, user.session.id, user.session.expires_at)
+        end_sign_in(ctx.db, user.session.id, user.session.expires_at)
     response = redirect(request, "/sign-in")
     response.delete_cookie(COOKIE, path=path_prefix(request) or "/")
     return response

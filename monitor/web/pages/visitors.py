@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from fastapi import Depends, HTTPException, Request
 
-from monitor.store.tickets import is_spent
+from monitor.store.sign_ins import has_ended
 from monitor.web.auth import bearer, is_token
 from monitor.web.deps import Ctx, read_body
 from monitor.web.pages.sessions import SessionOrCode, verify
@@ -65,7 +65,7 @@ async def session_of(request: Request) -> SessionOrCode | None:
     session = verify(request.app, "session", request.cookies.get(COOKIE, ""))
     if session is None:
         return None
-    signed_out = await asyncio.to_thread(is_spent, request.app.state.ctx.db, session.id)
+    signed_out = await asyncio.to_thread(has_ended, request.app.state.ctx.db, session.id)
     return None if signed_out else session
 
 

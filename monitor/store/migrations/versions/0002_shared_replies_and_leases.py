@@ -55,6 +55,7 @@ def upgrade() -> None:
     _add_leases()
     _rebuild_canary_state()
     _rebuild_traffic_state()
+    op.rename_table("spentticket", "endedsignin")
 
 
 def _separate_replies() -> None:

@@ -17,6 +17,7 @@ from monitor.config.secrets import read_secret
 from monitor.config.settings import Settings
 from monitor.config.values import Table
 from monitor.core.errors import InputError
+from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.core.text import did_you_mean
 
 T = TypeVar("T", bound=Table)
@@ -24,7 +25,7 @@ Toml = dict[str, Any]
 
 MAX_BYTES = 8 << 20
 _SECTIONS = ("defaults", "providers", "judges")
-_BUILT_IN = ("anthropic", "openai")
+_BUILT_IN = [kind for kind, traits in PROVIDER_KINDS.items() if traits.built_in]
 _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")
 
 
@@ -166,7 +167,7 @@ def _judge(name: str, table: Any, path: Path, providers: dict[str, ProviderConfi
         if used not in providers:
             hint = "Mend its table." if used in _BUILT_IN else did_you_mean(used, providers)
             raise InputError(f'{where}: no usable provider "{used}". {hint}')
-    if providers[judge.provider].kind != "http":
+    if providers[judge.provider].traits.takes_prompt:
         if missing := [key for key in ("model", "rubric") if not getattr(judge, key)]:
             raise InputError(f"{where}: set {' and '.join(missing)}.")
         if judge.fields:

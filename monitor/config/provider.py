@@ -6,21 +6,8 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from monitor.config.values import Seconds, Table, Url, Variable, duration
+from monitor.core.provider_kinds import PROVIDER_KINDS, ProviderTraits
 from monitor.core.version import ProviderKind
-
-_USUAL_KEYS = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
-_SDK_URLS = {
-    "anthropic": "ANTHROPIC_BASE_URL",
-    "openai": "OPENAI_BASE_URL",
-    "bedrock": "ANTHROPIC_BEDROCK_BASE_URL",
-    "vertex": "ANTHROPIC_VERTEX_BASE_URL",
-}
-_ONLY_FOR = {
-    "batch": ("anthropic",),
-    "region": ("bedrock", "vertex"),
-    "project": ("vertex",),
-    "api_version": ("anthropic", "bedrock", "vertex", "azure"),
-}
 
 
 class ProviderConfig(Table):
@@ -48,20 +35,40 @@ class ProviderConfig(Table):
     """Anthropic's API version, or Azure's `api-version`."""
 
     @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if self.kind in ("http", "azure") and not self.base_url:
+    def _fits_its_kind(self) -> Self:
+        if self.traits.needs_base_url and not self.base_url:
             raise ValueError(f'a provider of kind "{self.kind}" needs a base_url')
-        for key, kinds in _ONLY_FOR.items():
-            if getattr(self, key) and self.kind not in kinds:
-                raise ValueError(f"{key} is only for kind {' or '.join(kinds)}. Remove it")
+        for setting in type(self).model_fields:
+            kinds = _kinds_with_extra(setting)
+            if kinds and self.kind not in kinds and getattr(self, setting):
+                raise ValueError(f"{setting} is only for kind {' or '.join(kinds)}. Remove it")
         return self
+
+    @property
+    def traits(self) -> ProviderTraits:
+        return PROVIDER_KINDS[self.kind]
 
     @property
     def url(self) -> str | None:
         """Where calls go; None for the vendor's own address."""
-        return self.base_url or os.environ.get(_SDK_URLS.get(self.kind, "")) or None
+        if self.base_url:
+            return self.base_url
+        variable = self.traits.url_variable
+        return (os.environ.get(variable) or None) if variable else None
 
     @property
     def key_variable(self) -> str | None:
-        """A key goes only where it is named: a custom address gets none by default."""
-        return self.api_key_env or (None if self.base_url else _USUAL_KEYS.get(self.kind))
+        """The variable that holds the key. A custom address gets no key unless one is named."""
+        if self.api_key_env or self.base_url:
+            return self.api_key_env
+        return self.traits.key_variable
+
+    @property
+    def uses_machine_credentials(self) -> bool:
+        """Whether calls carry the machine's cloud credentials: never with an own address or key."""
+        return bool(self.traits.credentials_module) and not (self.base_url or self.api_key_env)
+
+
+def _kinds_with_extra(setting: str) -> list[ProviderKind]:
+    """The kinds that take a setting which the others refuse. Empty for a setting of every kind."""
+    return [kind for kind, traits in PROVIDER_KINDS.items() if setting in traits.extra_settings]

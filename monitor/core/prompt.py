@@ -7,11 +7,11 @@ from monitor.core.cases import Fields
 from monitor.core.chat import Turn, turns_of
 from monitor.core.errors import InputError
 from monitor.core.placeholders import Text, parse_text
+from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.core.reply import Prompt
 from monitor.core.version import Placeholders, Version
 
 MAX_DEPTH = 32
-_SYSTEM_AMONG_MESSAGES = ("openai", "azure")
 
 
 class Template:
@@ -34,7 +34,7 @@ class Template:
 
 def _system_and_turns(version: Version) -> tuple[str | None, list[Turn]]:
     turns = turns_of(version.rubric)
-    if version.provider_kind in _SYSTEM_AMONG_MESSAGES:
+    if PROVIDER_KINDS[version.provider_kind].system_among_messages:
         # This protocol takes any system turn where it stands, so only the plainest is moved.
         content = turns[0].get("content") if turns else None
         plain = isinstance(content, str) and turns[0] == {"role": "system", "content": content}

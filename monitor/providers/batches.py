@@ -12,7 +12,7 @@ from pydantic import AwareDatetime, BaseModel
 from monitor.core.reply import Prompt
 from monitor.core.version import Version
 from monitor.providers.adapter import Completion, Served
-from monitor.providers.claude import Claude, Message
+from monitor.providers.claude import ClaudeAdapter, Message
 from monitor.providers.errors import ProviderError, classify
 from monitor.providers.responses import parse, read_lines, within
 
@@ -71,7 +71,7 @@ class _Line(BaseModel):
 
 
 class Batches:
-    def __init__(self, claude: Claude, timeout: float) -> None:
+    def __init__(self, claude: ClaudeAdapter, timeout: float) -> None:
         self._claude, self._sdk, self._timeout = claude, claude.sdk, timeout
 
     def pack(
@@ -127,7 +127,7 @@ class Batches:
         # The key goes with this request, so the batch's own link is followed only to our host.
         if batch.results_url and batch.results_url.startswith(self._sdk.origin):
             address = batch.results_url
-        async with self._sdk.stream("get", address, idle=self._timeout) as response:
+        async with self._sdk.stream("get", address, idle_timeout=self._timeout) as response:
             async for text in read_lines(response):
                 line = None
                 with suppress(ProviderError):

@@ -15,7 +15,7 @@ from monitor.providers.adapter import Adapter, Completion, Served, Tokens, Usage
 from monitor.providers.errors import unreadable
 from monitor.providers.limits import read_limits
 from monitor.providers.responses import parse
-from monitor.providers.sdk import NO_KEY, Sdk, client_options
+from monitor.providers.sdk import PLACEHOLDER_KEY, SdkClient, client_options
 
 _AZURE_VERSION = "2024-10-21"
 _MAX_EMBEDDING_BYTES = 64 * 2**20
@@ -98,9 +98,11 @@ class _Model(BaseModel):
     shutdown_date: datetime | None = None
 
 
-class Chat(Adapter):
-    def __init__(self, config: ProviderConfig) -> None:
-        self._sdk = Sdk(openai, _client(config), config)
+class ChatAdapter(Adapter):
+    """Speaks chat completions through a client of the `openai` SDK."""
+
+    def __init__(self, config: ProviderConfig, client: openai.AsyncOpenAI) -> None:
+        self._sdk = SdkClient(openai, client, config)
 
     async def complete(self, version: Version, prompt: Prompt, cache: bool) -> Served[Completion]:
         system = [{"role": "system", "content": prompt.system}] if prompt.system else []
@@ -126,7 +128,7 @@ class Chat(Adapter):
 
     async def embed(self, model: str, texts: Sequence[str]) -> Served[list[list[float]]]:
         request = {"model": model, "input": list(texts), "encoding_format": "float"}
-        headers, body = await self._sdk.post("/embeddings", request, limit=_MAX_EMBEDDING_BYTES)
+        headers, body = await self._sdk.post("/embeddings", request, max_bytes=_MAX_EMBEDDING_BYTES)
         answer = parse(_Embeddings, body, "embeddings")
         vectors = [item.embedding for item in sorted(answer.data, key=lambda item: item.index)]
         if len(vectors) != len(texts) or len(set(map(len, vectors))) > 1:
@@ -138,12 +140,18 @@ class Chat(Adapter):
         await self._sdk.aclose()
 
 
-def _client(config: ProviderConfig) -> Any:
-    options = client_options(openai, config)
-    options.update(api_key=NO_KEY, admin_api_key="")
-    if config.kind == "azure":
-        api_version = config.api_version or _AZURE_VERSION
-        return openai.AsyncAzureOpenAI(
-            azure_endpoint=str(config.base_url), api_version=api_version, **options
-        )
-    return openai.AsyncOpenAI(base_url=config.url, **options)
+def for_openai(config: ProviderConfig) -> ChatAdapter:
+    return ChatAdapter(config, openai.AsyncOpenAI(base_url=config.url, **_options(config)))
+
+
+def for_azure(config: ProviderConfig) -> ChatAdapter:
+    client = openai.AsyncAzureOpenAI(
+        azure_endpoint=str(config.base_url),
+        api_version=config.api_version or _AZURE_VERSION,
+        **_options(config),
+    )
+    return ChatAdapter(config, client)
+
+
+def _options(config: ProviderConfig) -> dict[str, Any]:
+    return client_options(openai, config) | {"api_key": PLACEHOLDER_KEY, "admin_api_key": ""}

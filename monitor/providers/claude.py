@@ -16,16 +16,10 @@ from monitor.providers.caching import has_long_prefix, split_prefix
 from monitor.providers.errors import ProviderError, unreadable
 from monitor.providers.limits import read_limits
 from monitor.providers.responses import parse
-from monitor.providers.sdk import NO_KEY, Sdk, client_options
+from monitor.providers.sdk import PLACEHOLDER_KEY, SdkClient, client_options
 
 MAX_TOKENS = 4096
 _SAMPLING = ("temperature", "top_p", "top_k")
-_VERSIONS_WITH_SAMPLING = {
-    "anthropic": "2023-06-01",
-    "bedrock": "bedrock-2023-05-31",
-    "vertex": "vertex-2023-10-16",
-}
-_SIGNERS = {"bedrock": "botocore", "vertex": "google.auth"}
 _STOPS: dict[str | None, Stop] = {
     "max_tokens": "truncated",
     "pause_turn": "truncated",
@@ -81,15 +75,18 @@ class _Model(BaseModel):
     retires_at: AwareDatetime | None = None
 
 
-class Claude(Adapter):
-    def __init__(self, config: ProviderConfig) -> None:
+class ClaudeAdapter(Adapter):
+    """Speaks the Messages API through a client of the `anthropic` SDK."""
+
+    def __init__(self, config: ProviderConfig, client: Any) -> None:
         self._config = config
-        self.sdk = Sdk(anthropic, _client(config), config)
+        self.sdk = SdkClient(anthropic, client, config)
 
     def can_cache(self, version: Version, prompt: Prompt) -> bool:
         return self._config.prompt_cache and has_long_prefix(version, prompt)
 
     def body(self, version: Version, prompt: Prompt, cache: bool) -> dict[str, Any]:
+        """The request's body, which is the same for a direct call and inside a batch."""
         system, messages = prompt.system, prompt.messages
         if self.can_cache(version, prompt):
             system, messages = split_prefix(prompt, mark=cache)
@@ -97,19 +94,25 @@ class Claude(Adapter):
         body |= {"model": version.model, "messages": messages}
         if system:
             body["system"] = system
-        if self._config.kind != "anthropic" and (api_version := self._api_version(version)):
+        api_version = self._api_version(version)
+        if api_version and self._config.traits.cloud:
             body.setdefault("anthropic_version", api_version)
         return body
 
     def headers(self, version: Version) -> dict[str, str]:
-        api_version = self._config.kind == "anthropic" and self._api_version(version)
-        return {"anthropic-version": api_version} if api_version else {}
+        """The header that chooses an API version. The clouds take that in the body instead."""
+        api_version = self._api_version(version)
+        if api_version and not self._config.traits.cloud:
+            return {"anthropic-version": api_version}
+        return {}
 
     def _api_version(self, version: Version) -> str | None:
-        """The current version refuses sampling settings, so a judge with them is on the old one."""
-        samples = any(setting in version.params for setting in _SAMPLING)
-        older = _VERSIONS_WITH_SAMPLING[self._config.kind] if samples else None
-        return self._config.api_version or older
+        """The API version to ask for, or None for the SDK's own, which refuses sampling settings."""
+        if self._config.api_version:
+            return self._config.api_version
+        if any(setting in version.params for setting in _SAMPLING):
+            return self._config.traits.sampling_api_version
+        return None
 
     async def complete(self, version: Version, prompt: Prompt, cache: bool) -> Served[Completion]:
         request = self.body(version, prompt, cache)
@@ -132,29 +135,40 @@ class Claude(Adapter):
         await self.sdk.aclose()
 
 
-def _client(config: ProviderConfig) -> Any:
-    options = client_options(anthropic, config)
-    options.update(base_url=config.url, open_telemetry=False)
-    if config.kind == "anthropic":
-        return anthropic.AsyncAnthropic(api_key=NO_KEY, **options)
-    ambient = not config.base_url and not config.api_key_env
-    if ambient and not find_spec(_SIGNERS[config.kind]):
-        raise ProviderError("auth", f"Install judge-monitor[{config.kind}] to use this provider.")
-    if config.kind == "bedrock":
-        client = anthropic.AsyncAnthropicBedrock if ambient else _BedrockWithOurKey
-        return client(aws_region=config.region, **options)
-    return (anthropic.AsyncAnthropicVertex if ambient else _VertexWithOurKey)(
+def for_anthropic(config: ProviderConfig) -> ClaudeAdapter:
+    client = anthropic.AsyncAnthropic(api_key=_placeholder_key(config), **_options(config))
+    return ClaudeAdapter(config, client)
+
+
+def for_bedrock(config: ProviderConfig) -> ClaudeAdapter:
+    _require_credentials_module(config)
+    client = anthropic.AsyncAnthropicBedrock(
+        api_key=_placeholder_key(config), aws_region=config.region, **_options(config)
+    )
+    return ClaudeAdapter(config, client)
+
+
+def for_vertex(config: ProviderConfig) -> ClaudeAdapter:
+    _require_credentials_module(config)
+    client = anthropic.AsyncAnthropicVertex(
+        access_token=_placeholder_key(config),
         region=config.region or anthropic.not_given,
         project_id=config.project or anthropic.not_given,
-        **options,
+        **_options(config),
     )
+    return ClaudeAdapter(config, client)
 
 
-class _BedrockWithOurKey(anthropic.AsyncAnthropicBedrock):
-    async def _prepare_request(self, request: Any) -> None:
-        """Add none of this machine's credentials."""
+def _options(config: ProviderConfig) -> dict[str, Any]:
+    return client_options(anthropic, config) | {"base_url": config.url, "open_telemetry": False}
 
 
-class _VertexWithOurKey(anthropic.AsyncAnthropicVertex):
-    async def _prepare_request(self, request: Any) -> None:
-        """Add none of this machine's credentials."""
+def _placeholder_key(config: ProviderConfig) -> str | None:
+    """The key to build a client with. Only a client without one looks for the machine's."""
+    return None if config.uses_machine_credentials else PLACEHOLDER_KEY
+
+
+def _require_credentials_module(config: ProviderConfig) -> None:
+    module = config.traits.credentials_module
+    if module and config.uses_machine_credentials and not find_spec(module):
+        raise ProviderError("auth", f"Install judge-monitor[{config.kind}] to use this provider.")

@@ -6,9 +6,16 @@ from monitor.core.errors import InputError
 from monitor.providers.errors import ProviderError
 
 
+def key_headers(config: ProviderConfig) -> dict[str, str]:
+    """The header that carries the provider's key. Empty for a provider that names no key."""
+    key = current_key(config)
+    return {config.traits.key_header: config.traits.key_prefix + key} if key else {}
+
+
 def current_key(config: ProviderConfig) -> str | None:
-    """Read afresh, so that it can rotate. None for a provider that names no key."""
-    if not (name := config.key_variable):
+    """The provider's key, or None if it names none. It is read afresh, so that it can rotate."""
+    name = config.key_variable
+    if not name:
         return None
     try:
         key = read_secret(name)

@@ -14,6 +14,7 @@ from monitor.core.version import Version
 from monitor.providers import prices
 from monitor.providers.adapter import Adapter, Completion, Served
 from monitor.providers.caching import Warmer
+from monitor.providers.connect import connect
 from monitor.providers.errors import DeclinedError, ProviderError
 from monitor.providers.gate import Caller, Gate
 from monitor.providers.pacing import Ticket
@@ -59,7 +60,7 @@ class Provider:
         """Import the SDK and the price table, which takes a second, off the event loop."""
         if self._adapter is None:
             async with self._preparing:
-                self._adapter = self._adapter or await asyncio.to_thread(_adapter, self.config)
+                self._adapter = self._adapter or await asyncio.to_thread(connect, self.config)
         return self._adapter
 
     async def ask(
@@ -119,9 +120,9 @@ class Provider:
     def batches(self) -> "Batches":
         """Only after `prepare`."""
         from monitor.providers.batches import Batches
-        from monitor.providers.claude import Claude
+        from monitor.providers.claude import ClaudeAdapter
 
-        if not isinstance(self._adapter, Claude):
+        if not isinstance(self._adapter, ClaudeAdapter):
             raise ProviderError("rejected", f'Provider "{self.name}" has no batch API.')
         return Batches(self._adapter, self.config.timeout)
 
@@ -172,10 +173,10 @@ class Provider:
         return wait
 
     def _bill(self, model: str, served: Served[T], *, batch: bool = False) -> float | None:
-        kind, usage = self.config.kind, served.usage
-        # On Azure the configured name is a deployment's, which can be anything.
-        model = served.model or model if kind == "azure" else model
-        cost = prices.cost(kind, self.config.url, model, usage, batch=batch)
+        usage = served.usage
+        if self.config.traits.model_is_deployment:
+            model = served.model or model
+        cost = prices.cost(self.config.kind, self.config.url, model, usage, batch=batch)
         self._ok.inc()
         self._input.inc(usage.input or 0)
         self._output.inc(usage.output or 0)
@@ -185,21 +186,3 @@ class Provider:
 
 def _name(text: str | None) -> str | None:
     return redact(well_formed(text))[:200] if text else None
-
-
-def _adapter(config: ProviderConfig) -> Adapter:
-    try:
-        if config.kind == "http":
-            from monitor.providers.service import Service
-
-            return Service(config)
-        prices.load_table()
-        if config.kind in ("openai", "azure"):
-            from monitor.providers.chat import Chat
-
-            return Chat(config)
-        from monitor.providers.claude import Claude
-
-        return Claude(config)
-    except (ValueError, OSError) as error:  # No region, a bad proxy address, no certificates.
-        raise ProviderError("rejected", f"The provider cannot be set up: {error}") from None

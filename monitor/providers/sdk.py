@@ -7,6 +7,7 @@ they skip building response models, which is much of the CPU time of a call.
 import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 from types import ModuleType
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -16,7 +17,7 @@ import orjson
 
 from monitor.config.provider import ProviderConfig
 from monitor.providers.errors import ProviderError
-from monitor.providers.keys import current_key
+from monitor.providers.keys import key_headers
 from monitor.providers.responses import (
     CONNECT_TIMEOUT,
     MAX_REPLY_BYTES,
@@ -28,50 +29,66 @@ from monitor.providers.responses import (
     unreachable,
 )
 
-NO_KEY = "unused"
-"""Given to a client so that it looks for no credentials. Each request replaces or omits it."""
+PLACEHOLDER_KEY = "unused"
+"""Given to a client so that it looks for no credentials. `_set_key` takes it off each request."""
 
-_CLOUDS = ("bedrock", "vertex", "azure")
-_NO_ANSWER = ("not_found", "rejected", "auth", "bad_response")
+_MEANS_NO_MODELS_API = ("not_found", "rejected", "auth", "bad_response")
 
 
-class Received(NamedTuple):
+class RawResponse(NamedTuple):
+    """A successful response, read whole. The headers' names are in lower case."""
+
     headers: dict[str, str]
     body: bytes
 
 
 def client_options(sdk: ModuleType, config: ProviderConfig) -> dict[str, Any]:
     """The arguments that every client of `anthropic` and `openai` is built with."""
+    withheld = _headers_from_environment(sdk) if config.base_url else []
+    request_hooks = [] if config.uses_machine_credentials else [partial(_set_key, config)]
     http_client = sdk.DefaultAioHttpClient(
         follow_redirects=False,
         limits=httpx2.Limits(max_connections=2048, keepalive_expiry=4),
         mounts=NO_PROXY,
-        event_hooks={"response": [raise_for_status]},
+        event_hooks={"request": request_hooks, "response": [raise_for_status]},
     )
     return {
         "http_client": http_client,
         "max_retries": 0,
         "timeout": httpx2.Timeout(None, connect=CONNECT_TIMEOUT),
-        "default_headers": dict.fromkeys(
-            _ambient_headers(sdk) if config.base_url else (), sdk.omit
-        ),
+        "default_headers": dict.fromkeys(withheld, sdk.omit),
     }
 
 
-def _ambient_headers(sdk: ModuleType) -> list[str]:
+async def _set_key(config: ProviderConfig, request: httpx2.Request) -> None:
+    """Replace the credentials that the SDK put on a request with the provider's key, or none.
+
+    As a hook of the HTTP client, this runs after all that the SDK does to the request.
+    """
+    request.headers.pop("Authorization", None)
+    request.headers.pop(config.traits.key_header, None)
+    request.headers.update(key_headers(config))
+
+
+def _headers_from_environment(sdk: ModuleType) -> list[str]:
     """Headers that the SDK takes from the environment. They are meant for the vendor alone."""
     custom = os.environ.get(f"{sdk.__name__.upper()}_CUSTOM_HEADERS", "").split("\n")
     names = [line.partition(":")[0].strip() for line in custom if ":" in line]
     return [*names, "OpenAI-Organization", "OpenAI-Project"]
 
 
-class Sdk:
+class SdkClient:
+    """A client of either SDK, with bounded reads. Every failure is raised as a ProviderError."""
+
     def __init__(self, sdk: ModuleType, client: Any, config: ProviderConfig) -> None:
-        self._sdk, self._client, self._config = sdk, client, config
-        self._base = str(client.base_url).rstrip("/")
+        self._sdk = sdk
+        self._client = client
+        self._config = config
+        self._base_url = str(client.base_url).rstrip("/")
 
     @property
     def origin(self) -> str:
+        """The scheme, host and port that requests go to, with a closing slash."""
         return str(self._client.base_url.join("/"))
 
     async def post(
@@ -79,28 +96,31 @@ class Sdk:
         path: str,
         body: dict[str, Any],
         headers: Mapping[str, str] | None = None,
-        limit: int = MAX_REPLY_BYTES,
-    ) -> Received:
+        max_bytes: int = MAX_REPLY_BYTES,
+    ) -> RawResponse:
         payload: dict[str, Any]
-        if self._config.kind in _CLOUDS:  # Their clients move the model from the body to the path.
+        if self._config.traits.cloud:
+            # These clients move the model from the body to the path.
             payload = {"body": body}
-        else:  # A whole URL and an encoded body spare the SDK some work.
-            path, payload = self._base + path, {"content": orjson.dumps(body)}
+        else:
+            # A whole URL and an encoded body spare the SDK some work.
+            path = self._base_url + path
+            payload = {"content": orjson.dumps(body)}
         async with self.stream("post", path, headers, **payload) as response:
-            return Received(dict(response.headers.items()), await read_body(response, limit))
+            return RawResponse(dict(response.headers.items()), await read_body(response, max_bytes))
 
     async def get(self, path: str) -> bytes:
         async with self.stream("get", path) as response:
             return await read_body(response)
 
     async def get_model(self, path: str, model: str, shape: type[Shape]) -> Shape | None:
-        """None where the server, or this key, has no Models API."""
-        if self._config.kind in _CLOUDS:
+        """The model's entry in the Models API. None where the server, or this key, has none."""
+        if self._config.traits.cloud:
             return None
         try:
             return parse(shape, await self.get(f"{path}/{quote(model, safe='')}"), "a model")
         except ProviderError as error:
-            if error.cause in _NO_ANSWER:
+            if error.cause in _MEANS_NO_MODELS_API:
                 return None
             raise
 
@@ -110,13 +130,18 @@ class Sdk:
         method: str,
         path: str,
         headers: Mapping[str, str] | None = None,
-        idle: float | None = None,
+        idle_timeout: float | None = None,
         **payload: Any,
     ) -> AsyncIterator[httpx2.Response]:
-        """`idle` is the most seconds of silence, for a download that may take long as a whole."""
-        options: dict[str, Any] = {"headers": {**self._authorization(), **(headers or {})}}
-        if idle:
-            options["timeout"] = idle
+        """Send a request, and give its successful response with the body still unread.
+
+        `idle_timeout` is the most seconds of silence, for a download that may take long as a whole.
+        """
+        # An SDK refuses to send a request without a key, unless it is told to omit one.
+        without_key = {self._config.traits.key_header: self._sdk.omit}
+        options: dict[str, Any] = {"headers": {**without_key, **(headers or {})}}
+        if idle_timeout:
+            options["timeout"] = idle_timeout
         try:
             response = await getattr(self._client, method)(
                 path, cast_to=httpx2.Response, options=options, stream=True, **payload
@@ -124,7 +149,7 @@ class Sdk:
         except ProviderError:
             raise
         except Exception as error:
-            raise self._classify(error) from None
+            raise self._as_provider_error(error) from None
         try:
             yield response
         except httpx2.HTTPError as error:
@@ -135,16 +160,10 @@ class Sdk:
     async def aclose(self) -> None:
         await self._client.close()
 
-    def _authorization(self) -> dict[str, Any]:
-        key = current_key(self._config)
-        if self._config.kind == "azure":
-            return {"api-key": key or self._sdk.omit}
-        return {"Authorization": f"Bearer {key}" if key else self._sdk.omit}
-
-    def _classify(self, error: Exception) -> ProviderError:
+    def _as_provider_error(self, error: Exception) -> ProviderError:
         if isinstance(error.__cause__, ProviderError):
-            return error.__cause__
-        if self._config.kind in _CLOUDS and not isinstance(error, self._sdk.APIConnectionError):
+            return error.__cause__  # One of our hooks raised it, and the SDK wrapped it.
+        if self._config.traits.cloud and not isinstance(error, self._sdk.APIConnectionError):
             # boto3 and google-auth raise many types, all before anything is sent.
             return ProviderError("auth", f"Cannot get {self._config.kind} credentials: {error}")
         return unreachable(self._client.base_url.host, error)

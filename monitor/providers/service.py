@@ -11,7 +11,7 @@ from monitor.core.reply import Prompt
 from monitor.core.version import Version
 from monitor.providers.adapter import Adapter, Completion, Served
 from monitor.providers.errors import unreadable
-from monitor.providers.keys import current_key
+from monitor.providers.keys import key_headers
 from monitor.providers.limits import read_limits
 from monitor.providers.responses import (
     CONNECT_TIMEOUT,
@@ -25,7 +25,9 @@ from monitor.providers.responses import (
 _NOT_A_REPLY = re.compile(r"<!doctype|<html|<head|<body|(\{\s*\}|\[\s*\]|null|)\Z", re.IGNORECASE)
 
 
-class Service(Adapter):
+class ServiceAdapter(Adapter):
+    """POSTs the judge's params and the case's fields. It reports no model and no tokens."""
+
     def __init__(self, config: ProviderConfig) -> None:
         self._config = config
         self._client = httpx.AsyncClient(
@@ -36,13 +38,12 @@ class Service(Adapter):
         )
 
     async def complete(self, version: Version, prompt: Prompt, cache: bool) -> Served[Completion]:
-        key = current_key(self._config)
         try:
             async with self._client.stream(
                 "POST",
                 str(self._config.base_url),
                 json=version.params | prompt.fields,
-                headers={"Authorization": f"Bearer {key}"} if key else None,
+                headers=key_headers(self._config),
             ) as response:
                 body = await read_body(response)
         except httpx.HTTPError as error:

@@ -33,7 +33,7 @@ def read_version(judge: JudgeConfig, provider: ProviderConfig) -> Version:
     columns = _columns(judge, provider.kind, rubric, system)
     spelled = {path_of(column): column for column in columns}
     answers = tuple(spelled.get(path_of(name), name) for name in judge.gold.answers or ())
-    problems = [*_column_problems(judge, columns, answers), *_param_problems(judge, provider.kind)]
+    problems = [*_column_problems(judge, columns, answers), *_param_problems(judge, provider)]
     if problems:
         raise InputError(*problems)
     return Version(
@@ -122,8 +122,8 @@ def _column_problems(
             yield f'{where} uses "{twins[0]}", which is not swapped with "{answer}". Remove it.'
 
 
-def _param_problems(judge: JudgeConfig, kind: ProviderKind) -> Iterator[str]:
-    if kind == "http":
+def _param_problems(judge: JudgeConfig, provider: ProviderConfig) -> Iterator[str]:
+    if not provider.traits.takes_prompt:
         return
     for name, fix in _OWN_PARAMS.items():
         if judge.params.get(name, False) is not False:

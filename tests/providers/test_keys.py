@@ -1,13 +1,13 @@
 import pytest
 
 from monitor.config.provider import ProviderConfig
+from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.providers.errors import ProviderError
+from monitor.providers.sdk import PLACEHOLDER_KEY
 from tests.support.asking import ask, ask_about, config_for, version_for, with_provider
 from tests.support.provider import Fault, LoopbackProvider
 
-every_kind = pytest.mark.parametrize(
-    "kind", ["anthropic", "openai", "http", "bedrock", "vertex", "azure"]
-)
+every_kind = pytest.mark.parametrize("kind", PROVIDER_KINDS)
 AMBIENT = [
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
@@ -48,9 +48,21 @@ def test_a_base_url_gets_the_named_key_and_nothing_ambient(server, monkeypatch, 
     assert ask(config_for(server, kind, api_key_env=named)).text == "pass"
     call = server.calls[0]
     assert "ambient" not in f"{call.headers} {call.body} {call.path}"
+    assert PLACEHOLDER_KEY not in str(call.headers)
     sent = [call.headers[name] for name in ("authorization", "api-key") if name in call.headers]
     expected = "the-named-key" if kind == "azure" else "Bearer the-named-key"
     assert sent == ([expected] if named else [])
+
+
+@pytest.mark.parametrize("kind", ["bedrock", "vertex"])
+def test_a_named_key_alone_keeps_the_machines_credentials_out(server, monkeypatch, kind):
+    for name in AMBIENT:
+        monkeypatch.setenv(name, "ambient-value")
+    monkeypatch.setenv(f"ANTHROPIC_{kind.upper()}_BASE_URL", server.url)
+    monkeypatch.setenv("TEAM_KEY", "the-named-key")
+    ask(config_for(server, kind, base_url=None, api_key_env="TEAM_KEY"))
+    assert server.calls[0].headers.getall("authorization") == ["Bearer the-named-key"]
+    assert "ambient" not in str(server.calls[0].headers)
 
 
 @pytest.mark.parametrize("kind", ["anthropic", "openai"])

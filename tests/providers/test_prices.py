@@ -1,45 +1,55 @@
-import genai_prices
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from monitor.core.version import Version
 from monitor.providers.adapter import Usage
 from monitor.providers.prices import cost, price
 
 LOCAL = "http://127.0.0.1:8080/v1"
-counts = st.integers(0, 150_000)
+MODEL = "claude-sonnet-4-5"
+"""Dollars a million tokens: 3 in, 15 out, 0.30 to read the cache, 3.75 or 6 to write it."""
+
+
+def test_each_sort_of_token_is_billed_at_its_own_rate_and_a_batch_at_half():
+    usage = Usage(input=10_000, output=500, cache_read=4000, cache_write=3000, cache_write_1h=1000)
+    expected = (3000 * 3 + 500 * 15 + 4000 * 0.3 + 2000 * 3.75 + 1000 * 6) / 1e6
+    assert cost("anthropic", None, MODEL, usage) == pytest.approx(expected)
+    assert cost("anthropic", None, MODEL, usage, batch=True) == pytest.approx(expected / 2)
+
+
+def test_a_long_input_is_billed_at_the_higher_tier():
+    assert cost("openai", None, "gpt-5.4", Usage(100_000, 0)) == pytest.approx(0.1 * 2.5)
+    assert cost("openai", None, "gpt-5.4", Usage(400_000, 0)) == pytest.approx(0.4 * 5)
 
 
 @pytest.mark.parametrize(
-    ("kind", "seller", "model"),
+    ("usage", "dollars"),
     [
-        ("anthropic", "anthropic", "claude-sonnet-4-5"),
-        ("openai", "openai", "gpt-5.4"),
-        ("bedrock", "aws", "us.anthropic.claude-sonnet-5"),
+        (Usage(10, 0, cache_read=1000), 1000 * 0.3 / 1e6),
+        (Usage(1000, 0, cache_write_1h=1000), 1000 * 6 / 1e6),
     ],
 )
-@given(plain=counts, output=counts, read=counts, written=counts, for_an_hour=counts)
-def test_our_sum_is_the_librarys(kind, seller, model, plain, output, read, written, for_an_hour):
-    usage = Usage(
-        plain + read + written + for_an_hour, output, read, written + for_an_hour, for_an_hour
-    )
-    theirs = genai_prices.Usage(
-        input_tokens=usage.input,
-        output_tokens=output,
-        cache_read_tokens=read,
-        cache_write_tokens=usage.cache_write,
-        cache_write_1h_tokens=for_an_hour,
-    )
-    expected = float(genai_prices.calc_price(theirs, model, provider_id=seller).total_price)
-    assert cost(kind, None, model, usage) == pytest.approx(expected)
-    assert cost(kind, None, model, usage, batch=True) == pytest.approx(expected / 2)
+def test_counts_that_do_not_add_up_still_have_a_price(usage, dollars):
+    assert cost("anthropic", None, MODEL, usage) == pytest.approx(dollars)
+
+
+@pytest.mark.parametrize(
+    ("kind", "model"),
+    [("bedrock", "us.anthropic.claude-sonnet-5"), ("vertex", MODEL), ("azure", "o3-mini")],
+)
+def test_a_cloud_has_its_own_prices_at_any_address(kind, model):
+    usage = Usage(1000, 10)
+    assert cost(kind, LOCAL, model, usage) == cost(kind, None, model, usage) > 0
+
+
+def test_a_judge_service_has_no_price():
+    assert cost("http", LOCAL, MODEL, Usage(1000, 10)) is None
 
 
 @pytest.mark.parametrize(
     ("url", "model", "known"),
     [
         (None, "not-a-model", False),
+        (None, "moderation", False),  # Listed, but with no price.
         (LOCAL, "llama-3.3-70b", False),
         (LOCAL, "claude-sonnet-4-5-distilled-gguf", False),
         (LOCAL, "claude-sonnet-4-5-20250929", True),

@@ -31,6 +31,8 @@ _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")
 
 @dataclass
 class Config:
+    """The usable part of the config files, and the problems of the rest."""
+
     settings: Settings
     providers: dict[str, ProviderConfig] = field(default_factory=dict)
     implicit_providers: set[str] = field(default_factory=set)
@@ -46,6 +48,7 @@ class Config:
         return [*self.broken_files, *self.broken_judges.values()]
 
     def judge(self, name: str) -> JudgeConfig:
+        """The judge of this name. Raises InputError with the reason if there is no usable one."""
         if name in self.judges:
             return self.judges[name]
         unknown = f'There is no judge "{name}". {did_you_mean(name, self.judges)}'
@@ -53,26 +56,28 @@ class Config:
 
 
 def load_config(path: Path) -> Config:
-    """Raises InputError only when the main file itself is unusable."""
+    """Read the file and its includes. Raises InputError only if the main file is unusable."""
     path = path.absolute()
     main = _read(path, (*_SECTIONS, *Settings.model_fields))
     config = Config(_settings(path, main))
     files = {path: main}
-    for included in _included(path, config):
+    for included in _included_files(path, config):
         try:
             files[included] = _read(included, _SECTIONS)
         except InputError as error:
             config.broken_files.append(str(error))
     _add_providers(config, files)
-    _add_judges(config, files, _anchored(main.get("defaults", {}), path.parent))
+    _add_judges(config, files, _with_absolute_paths(main.get("defaults", {}), path.parent))
     return config
 
 
 def _read(path: Path, keys: tuple[str, ...]) -> Toml:
+    """Parse one file, which may have only these top-level keys."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is over {MAX_BYTES >> 20} MB. Split it with include.")
-        document = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        document = tomllib.loads(text)
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror}. "
@@ -102,7 +107,8 @@ def _settings(path: Path, main: Toml) -> Settings:
         settings = Settings(**{key: main[key] for key in main if key not in _SECTIONS})
     except ValidationError as error:
         variables = [f"JUDGE_MONITOR_{each['loc'][0]}".upper() for each in error.errors()]
-        raise _explained(error, next(filter(os.environ.get, variables), path)) from None
+        variable_at_fault = next(filter(os.environ.get, variables), None)
+        raise _as_input_error(error, variable_at_fault or path) from None
     except SettingsError:
         raise InputError('JUDGE_MONITOR_INCLUDE must be a JSON list: ["judges/*.toml"].') from None
     url = read_secret("JUDGE_MONITOR_DATABASE_URL")
@@ -114,7 +120,7 @@ def _settings(path: Path, main: Toml) -> Settings:
     )
 
 
-def _included(path: Path, config: Config) -> list[Path]:
+def _included_files(path: Path, config: Config) -> list[Path]:
     found: set[Path] = set()
     for pattern in config.settings.include:
         matches = glob.glob(pattern, root_dir=path.parent, recursive=True)  # noqa: PTH207
@@ -125,12 +131,12 @@ def _included(path: Path, config: Config) -> list[Path]:
 
 
 def _add_providers(config: Config, files: dict[Path, Toml]) -> None:
-    named: dict[str, Path] = {}
+    defined_in: dict[str, Path] = {}
     for path, document in files.items():
         for name, table in document.get("providers", {}).items():
             try:
-                if named.setdefault(name, path) != path:
-                    raise InputError(f'{path}: provider "{name}" is already in {named[name]}.')
+                if defined_in.setdefault(name, path) != path:
+                    raise InputError(f'{path}: provider "{name}" is already in {defined_in[name]}.')
                 kind = {"kind": name} if name in _BUILT_IN else {}
                 config.providers[name] = _validated(
                     ProviderConfig, _merged(kind, table), path, "providers", name
@@ -138,37 +144,44 @@ def _add_providers(config: Config, files: dict[Path, Toml]) -> None:
             except InputError as error:
                 config.broken_files.append(str(error))
     for name in _BUILT_IN:
-        if name not in named:
+        if name not in defined_in:
             config.implicit_providers.add(name)
             config.providers[name] = ProviderConfig.model_validate({"kind": name})
 
 
 def _add_judges(config: Config, files: dict[Path, Toml], defaults: Toml) -> None:
-    named: dict[str, Path] = {}
+    defined_in: dict[str, Path] = {}
     for path, document in files.items():
-        shared = _merged(defaults, _anchored(document.get("defaults", {}), path.parent))
+        shared = _merged(defaults, _with_absolute_paths(document.get("defaults", {}), path.parent))
         for name, table in document.get("judges", {}).items():
             try:
-                if named.setdefault(name, path) != path:
-                    raise InputError(f'{path}: judge "{name}" is already in {named[name]}.')
-                config.judges[name] = _judge(name, _merged(shared, table), path, config.providers)
+                if defined_in.setdefault(name, path) != path:
+                    raise InputError(f'{path}: judge "{name}" is already in {defined_in[name]}.')
+                config.judges[name] = _checked_judge(
+                    name, _merged(shared, table), path, config.providers
+                )
             except InputError as error:
                 config.judges.pop(name, None)
                 config.broken_judges[name] = str(error)
 
 
-def _judge(name: str, table: Any, path: Path, providers: dict[str, ProviderConfig]) -> JudgeConfig:
+def _checked_judge(
+    name: str, table: Any, path: Path, providers: dict[str, ProviderConfig]
+) -> JudgeConfig:
     where = f"{path}: judges.{name}"
     if not _NAME.fullmatch(name):
         raise InputError(f"{where}: a name has at most 100 letters, digits, '_', '-' and '.'.")
     judge = _validated(JudgeConfig, table, path, "judges", name)
-    embeddings = judge.traffic.embeddings
-    for used in (judge.provider, *([embeddings.provider] if embeddings else [])):
+    providers_used = [judge.provider]
+    if judge.traffic.embeddings:
+        providers_used.append(judge.traffic.embeddings.provider)
+    for used in providers_used:
         if used not in providers:
             hint = "Mend its table." if used in _BUILT_IN else did_you_mean(used, providers)
             raise InputError(f'{where}: no usable provider "{used}". {hint}')
     if providers[judge.provider].traits.takes_prompt:
-        if missing := [key for key in ("model", "rubric") if not getattr(judge, key)]:
+        missing = [key for key in ("model", "rubric") if not getattr(judge, key)]
+        if missing:
             raise InputError(f"{where}: set {' and '.join(missing)}.")
         if judge.fields:
             raise InputError(
@@ -177,18 +190,21 @@ def _judge(name: str, table: Any, path: Path, providers: dict[str, ProviderConfi
     return judge
 
 
-def _anchored(table: Any, folder: Path, key: str = "") -> Any:
+def _with_absolute_paths(table: Any, folder: Path, key: str = "") -> Any:
     """Make the paths in a defaults table absolute, since judges in other folders inherit them."""
     if isinstance(table, dict):
-        return {k: v if k == "params" else _anchored(v, folder, k) for k, v in table.items()}
+        return {
+            k: v if k == "params" else _with_absolute_paths(v, folder, k) for k, v in table.items()
+        }
     if isinstance(table, list):
-        return [_anchored(item, folder, key) for item in table]
+        return [_with_absolute_paths(item, folder, key) for item in table]
     if isinstance(table, str) and key in ("rubric", "system", "path") and "://" not in table:
         return str(folder / Path(table).expanduser())
     return table
 
 
 def _merged(base: Any, over: Any) -> Any:
+    """Lay one table over another, and likewise the tables inside them."""
     if isinstance(base, dict) and isinstance(over, dict):
         return base | {key: _merged(base.get(key), value) for key, value in over.items()}
     return over
@@ -198,17 +214,18 @@ def _validated(model: type[T], table: Any, path: Path, *location: str) -> T:
     try:
         return model.model_validate(table, context={"folder": path.parent})
     except ValidationError as error:
-        raise _explained(error, path, *location) from None
+        raise _as_input_error(error, path, *location) from None
 
 
-def _explained(error: ValidationError, path: Path | str, *location: str) -> InputError:
+def _as_input_error(error: ValidationError, path: Path | str, *location: str) -> InputError:
+    """One sentence for each key that pydantic refused, naming the file and the key."""
     problems: dict[str, str] = {}
     for each in error.errors():
         keys = [key for key in each["loc"] if isinstance(key, str) and "[" not in key]
         message = each["msg"].removeprefix("Value error, ")
         if each["type"] == "missing":
             message = "this is required"
+        if not message.endswith((".", "?")):
+            message += "."
         problems.setdefault(".".join([*location, *keys]), message)
-    return InputError(
-        *(f"{path}: {key}: {m}{'' if m[-1] in '.?' else '.'}" for key, m in problems.items())
-    )
+    return InputError(*(f"{path}: {key}: {message}" for key, message in problems.items()))

@@ -15,7 +15,7 @@ MAX_DEPTH = 32
 
 
 class Template:
-    """Parsed once and rendered for each case. Raises InputError for a broken list of messages."""
+    """A version's prompt, parsed once. Raises InputError for a broken list of messages."""
 
     def __init__(self, version: Version) -> None:
         system, turns = _system_and_turns(version)
@@ -24,7 +24,7 @@ class Template:
         self._turns = [_parsed(turn, style) for turn in turns]
         texts = _texts([self._system, self._turns])
         self.columns = tuple(dict.fromkeys(name for text in texts for name in text.columns))
-        """In order of first use."""
+        """The columns that its placeholders name, in order of first use."""
         self._fixed = _fixed_length([self._system, *(turn.get("content") for turn in self._turns)])
 
     def render(self, fields: Fields) -> Prompt:
@@ -33,12 +33,15 @@ class Template:
 
 
 def _system_and_turns(version: Version) -> tuple[str | None, list[Turn]]:
+    """The system prompt and the other turns, divided as the provider's protocol needs."""
     turns = turns_of(version.rubric)
     if PROVIDER_KINDS[version.provider_kind].system_among_messages:
         # This protocol takes any system turn where it stands, so only the plainest is moved.
         content = turns[0].get("content") if turns else None
         plain = isinstance(content, str) and turns[0] == {"role": "system", "content": content}
-        return (content, turns[1:]) if plain and not version.system else (version.system, turns)
+        if plain and not version.system:
+            return content, turns[1:]
+        return version.system, turns
     parts = [version.system] if version.system else []
     while turns and turns[0]["role"] in ("system", "developer"):
         content = turns.pop(0).get("content") or ""
@@ -47,12 +50,14 @@ def _system_and_turns(version: Version) -> tuple[str | None, list[Turn]]:
 
 
 def _block_text(block: dict[str, Any]) -> str:
-    if not isinstance(text := block.get("text"), str):
+    text = block.get("text")
+    if not isinstance(text, str):
         raise InputError("A system message can hold only text blocks. Remove the others.")
     return text
 
 
 def _parsed(value: Any, style: Placeholders, depth: int = 0) -> Any:
+    """A copy of a JSON value with each string parsed into a Text."""
     if depth > MAX_DEPTH:
         raise InputError(f"A chat message is nested over {MAX_DEPTH} levels deep. Flatten it.")
     if isinstance(value, dict):
@@ -63,6 +68,7 @@ def _parsed(value: Any, style: Placeholders, depth: int = 0) -> Any:
 
 
 def _filled(value: Any, fields: Fields) -> Any:
+    """A copy of a parsed value with each Text filled in from the case."""
     if isinstance(value, Text):
         return value.fill(fields)
     if isinstance(value, dict):
@@ -71,6 +77,7 @@ def _filled(value: Any, fields: Fields) -> Any:
 
 
 def _texts(value: Any) -> Iterator[Text]:
+    """Every Text inside a parsed value, in order."""
     if isinstance(value, Text):
         yield value
     elif isinstance(value, dict | list):
@@ -82,9 +89,11 @@ def _fixed_length(contents: list[Any]) -> int:
     """The characters of text before the first placeholder, wherever that one stands."""
     length = 0
     for content in contents:
-        for block in content if isinstance(content, list) else [{"text": content}]:
-            if isinstance(text := block.get("text"), Text):
+        blocks = content if isinstance(content, list) else [{"text": content}]
+        for block in blocks:
+            text = block.get("text")
+            if isinstance(text, Text):
                 length += len(text.literals[0])
-            if any(text.columns for text in _texts(block)):
+            if any(each.columns for each in _texts(block)):
                 return length
     return length

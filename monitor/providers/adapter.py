@@ -10,17 +10,17 @@ from pydantic import BeforeValidator, Field
 from monitor.core.reply import ModelInfo, Prompt, Stop
 from monitor.core.version import Version
 from monitor.providers.errors import ProviderError
-from monitor.providers.limits import Limit
+from monitor.providers.limits import RateLimit
 
 T = TypeVar("T")
-Tokens = Annotated[
+TokenCount = Annotated[
     Annotated[int, Field(ge=0, le=10**8)] | None,
     BeforeValidator(lambda count: None if count == -1 else count),  # Some servers' "unknown".
 ]
 
 
 class Usage(NamedTuple):
-    """Tokens as reported, None where they were not."""
+    """The tokens of one call as the provider reported them. None where it did not."""
 
     input: int | None = None
     """All input, cached or not."""
@@ -32,26 +32,30 @@ class Usage(NamedTuple):
 
 
 class Completion(NamedTuple):
+    """What the model wrote, and why it stopped."""
+
     text: str
     stop: Stop = "complete"
     fingerprint: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Served(Generic[T]):
-    """A result, with what the provider said about producing it."""
+class AdapterResult(Generic[T]):
+    """What a successful attempt gave, with what the provider said about producing it."""
 
-    result: T
+    value: T
     model: str | None = None
     usage: Usage = Usage()  # noqa: RUF009
-    limits: Sequence[Limit] = ()
+    limits: Sequence[RateLimit] = ()
 
 
 class Adapter(ABC):
-    """Every method raises ProviderError, and nothing else, when the provider fails."""
+    """Speaks one protocol. A method raises ProviderError, and nothing else, on any failure."""
 
     @abstractmethod
-    async def complete(self, version: Version, prompt: Prompt, cache: bool) -> Served[Completion]:
+    async def complete(
+        self, version: Version, prompt: Prompt, cache: bool
+    ) -> AdapterResult[Completion]:
         """Ask the judge. `cache` says that more calls with this prefix are about to follow."""
 
     @abstractmethod
@@ -62,9 +66,11 @@ class Adapter(ABC):
         return False
 
     async def describe(self, model: str) -> ModelInfo | None:
+        """What the Models API says of a model. None where there is no such API."""
         return None
 
-    async def embed(self, model: str, texts: Sequence[str]) -> Served[list[list[float]]]:
+    async def embed(self, model: str, texts: Sequence[str]) -> AdapterResult[list[list[float]]]:
+        """A vector for each text, in order."""
         raise ProviderError(
             "rejected", 'This provider has no embeddings. Use one of kind "openai" or "azure".'
         )

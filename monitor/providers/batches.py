@@ -1,7 +1,6 @@
 """Anthropic's Message Batches API. Each method makes one attempt, and may raise ProviderError."""
 
 from collections.abc import AsyncGenerator, Iterable, Iterator
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
@@ -11,17 +10,17 @@ from pydantic import AwareDatetime, BaseModel
 
 from monitor.core.reply import Prompt
 from monitor.core.version import Version
-from monitor.providers.adapter import Completion, Served
-from monitor.providers.claude import ClaudeAdapter, Message
+from monitor.providers.adapter import AdapterResult, Completion
+from monitor.providers.claude import ClaudeAdapter, ClaudeMessage
 from monitor.providers.errors import ProviderError, classify
-from monitor.providers.responses import parse, read_lines, within
+from monitor.providers.responses import parse, read_lines, with_timeout
 
 MAX_REQUESTS = 100_000
 MAX_BYTES = 32 * 2**20
-"""The API takes 256 MB. A batch is built in memory, so ours are smaller."""
+"""The size of one batch. The API takes 256 MB, but a batch is built in memory."""
 _PATH = "/v1/messages/batches"
 _MAX_PAGES = 50
-_STATUSES = {
+_STATUS_BY_ERROR_TYPE = {
     "invalid_request_error": 400,
     "authentication_error": 401,
     "billing_error": 402,
@@ -31,6 +30,8 @@ _STATUSES = {
 
 
 class Batch(BaseModel):
+    """A batch of requests, as the provider describes it."""
+
     id: str
     processing_status: str
     created_at: AwareDatetime | None = None
@@ -46,38 +47,43 @@ class Batch(BaseModel):
         return sum(self.request_counts.values())
 
 
-class _Page(BaseModel):
+class _BatchList(BaseModel):
     data: list[Batch]
     has_more: bool = False
 
 
-class _Result(BaseModel):
-    message: Message | None = None
+class _RequestResult(BaseModel):
+    message: ClaudeMessage | None = None
     error: dict[str, Any] | None = None
 
-    def outcome(self) -> Served[Completion] | ProviderError:
-        if message := self.message:
-            return Served(message.completion(), message.model, message.tokens())
+    def outcome(self) -> AdapterResult[Completion] | ProviderError:
+        """The completion, or the error that a direct call would have raised."""
+        if self.message:
+            return self.message.result()
         if self.error is None:
             return ProviderError("timeout", "The request expired or was cancelled.")
         text = str(self.error)
-        status = next((status for name, status in _STATUSES.items() if name in text), 500)
-        return classify(status, {}, text.encode(errors="replace"))
+        statuses = (status for name, status in _STATUS_BY_ERROR_TYPE.items() if name in text)
+        return classify(next(statuses, 500), {}, text.encode(errors="replace"))
 
 
-class _Line(BaseModel):
+class _ResultLine(BaseModel):
     custom_id: str
-    result: _Result
+    result: _RequestResult
 
 
-class Batches:
+class BatchApi:
+    """Creates, finds, cancels and reads one provider's batches."""
+
     def __init__(self, claude: ClaudeAdapter, timeout: float) -> None:
-        self._claude, self._sdk, self._timeout = claude, claude.sdk, timeout
+        self._claude = claude
+        self._sdk = claude.sdk
+        self._timeout = timeout
 
     def pack(
         self, version: Version, prompts: Iterable[tuple[str, Prompt]], cache: bool
     ) -> Iterator[list[bytes]]:
-        """Blocking. Requests under their ids, encoded, in groups that each fit one batch."""
+        """Encode the requests under their ids, in groups that each fit one batch. Blocking."""
         group: list[bytes] = []
         size = 0
         for custom_id, prompt in prompts:
@@ -85,43 +91,51 @@ class Batches:
             request = orjson.dumps({"custom_id": custom_id, "params": params})
             if group and (len(group) == MAX_REQUESTS or size + len(request) > MAX_BYTES):
                 yield group
-                group, size = [], 0
+                group = []
+                size = 0
             group.append(request)
             size += len(request)
         if group:
             yield group
 
     async def create(self, version: Version, requests: list[bytes]) -> Batch:
-        """After a transient error the batch may exist all the same: the API has no idempotency."""
+        """Submit a batch. After a transient error it may exist: the API has no idempotency."""
         body = {"requests": [orjson.Fragment(request) for request in requests]}
         sent = self._sdk.post(_PATH, body, self._claude.headers(version))
-        return parse(Batch, (await within(self._timeout, sent)).body, "a batch")
+        response = await with_timeout(self._timeout, sent)
+        return parse(Batch, response.body, "a batch")
 
     async def find(self, batch_id: str) -> Batch | None:
-        """None if the provider does not know it, as after a move to another workspace."""
+        """The batch. None if the provider does not know it, as after a change of workspace."""
         body = await self._get(_address(batch_id))
         return None if body is None else parse(Batch, body, "a batch")
 
     async def made_between(self, start: datetime, end: datetime) -> list[Batch]:
-        """The workspace's batches, whoever made them."""
+        """The workspace's batches from this span of time, whoever made them."""
         found: list[Batch] = []
         after = ""
         for _ in range(_MAX_PAGES):
-            if (body := await self._get(f"{_PATH}?limit=1000{after}")) is None:
+            body = await self._get(f"{_PATH}?limit=1000{after}")
+            if body is None:
                 break
-            page = parse(_Page, body, "a list of batches")
+            page = parse(_BatchList, body, "a list of batches")
             found += [b for b in page.data if start <= (b.created_at or start) <= end]
-            if not (page.has_more and page.data) or (page.data[-1].created_at or start) < start:
+            if not (page.has_more and page.data):
                 break
-            after = f"&after_id={quote(page.data[-1].id, safe='')}"
+            oldest = page.data[-1]
+            if oldest.created_at and oldest.created_at < start:
+                break
+            after = f"&after_id={quote(oldest.id, safe='')}"
         return found
 
     async def cancel(self, batch_id: str) -> None:
-        await within(min(self._timeout, 10), self._sdk.post(f"{_address(batch_id)}/cancel", {}))
+        await with_timeout(
+            min(self._timeout, 10), self._sdk.post(f"{_address(batch_id)}/cancel", {})
+        )
 
     async def results(
         self, batch: Batch
-    ) -> AsyncGenerator[tuple[str, Served[Completion] | ProviderError], None]:
+    ) -> AsyncGenerator[tuple[str, AdapterResult[Completion] | ProviderError], None]:
         """Each request's id and outcome. A line that cannot be read counts as never answered."""
         address = f"{_address(batch.id)}/results"
         # The key goes with this request, so the batch's own link is followed only to our host.
@@ -129,15 +143,15 @@ class Batches:
             address = batch.results_url
         async with self._sdk.stream("get", address, idle_timeout=self._timeout) as response:
             async for text in read_lines(response):
-                line = None
-                with suppress(ProviderError):
-                    line = parse(_Line, text, "a result")
-                if line:
-                    yield line.custom_id, line.result.outcome()
+                try:
+                    line = parse(_ResultLine, text, "a result")
+                except ProviderError:
+                    continue
+                yield line.custom_id, line.result.outcome()
 
     async def _get(self, path: str) -> bytes | None:
         try:
-            return await within(self._timeout, self._sdk.get(path))
+            return await with_timeout(self._timeout, self._sdk.get(path))
         except ProviderError as error:
             if error.cause == "not_found":
                 return None

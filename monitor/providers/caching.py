@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -10,14 +10,24 @@ from monitor.core.reply import Prompt
 from monitor.core.version import Version
 
 MIN_PREFIX = 3500
-"""Characters. A prefix under 1,024 tokens is not cached, and marking one costs nothing."""
+"""The fewest characters worth marking. Under 1,024 tokens a mark does nothing, and is free."""
 _MIN_PIECE = 400
-_LIFETIME = 270.0
-_LONGEST_WARMING = 60.0
+"""The fewest characters worth a block of their own."""
+_CACHE_LIFETIME = 270.0
+"""Seconds after its last use for which a prefix is surely still cached."""
+_LONGEST_WAIT_FOR_WRITE = 60.0
+
+
+class _Cut(NamedTuple):
+    """Where the cached prefix ends."""
+
+    turn: int
+    block: int
+    length: int
 
 
 def has_long_prefix(version: Version, prompt: Prompt) -> bool:
-    """False too where the judge places its own cache marks, which are sent as they are."""
+    """Whether we should cache this prefix. Not where the judge places cache marks of its own."""
     return (
         prompt.fixed >= MIN_PREFIX
         and "cache_control" not in version.rubric
@@ -35,16 +45,16 @@ def split_prefix(prompt: Prompt, mark: bool) -> tuple[Any, list[dict[str, Any]]]
         prompt.system or [],
         *(message["content"] for message in prompt.messages),
     ]
-    if place := _last_fixed_text(contents, prompt.fixed):
-        turn, position, length = place
-        blocks = list(_blocks(contents[turn]))
-        block = blocks[position]
-        head = block | {"text": block["text"][:length]}
-        tail = block | {"text": block["text"][length:]}
+    cut = _find_cut(contents, prompt.fixed)
+    if cut:
+        blocks = list(_blocks(contents[cut.turn]))
+        whole = blocks[cut.block]
+        head = whole | {"text": whole["text"][: cut.length]}
+        tail = whole | {"text": whole["text"][cut.length :]}
         if mark:
             head["cache_control"] = {"type": "ephemeral"}
-        blocks[position : position + 1] = [head, tail] if tail["text"] else [head]
-        contents[turn] = blocks
+        blocks[cut.block : cut.block + 1] = [head, tail] if tail["text"] else [head]
+        contents[cut.turn] = blocks
     messages = [m | {"content": c} for m, c in zip(prompt.messages, contents[1:], strict=True)]
     return contents[0], messages
 
@@ -53,51 +63,70 @@ def _blocks(content: Any) -> list[dict[str, Any]]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else content or []
 
 
-def _last_fixed_text(contents: list[Any], fixed: int) -> tuple[int, int, int] | None:
-    """The turn, block and length at which to cut. The API refuses a blank block on either side."""
-    place = None
+def _find_cut(contents: list[Any], fixed: int) -> _Cut | None:
+    """The last good place to cut within the first `fixed` characters, if there is one."""
+    after_whole_block = None
     for turn, content in enumerate(contents):
         for position, block in enumerate(_blocks(content)):
             text = block.get("text") or ""
             if len(text) > fixed:
-                cut = text.rfind("\n", 0, fixed) + 1
-                cut = cut if fixed - cut < _MIN_PIECE else fixed
-                worth_cutting = cut >= _MIN_PIECE and text[:cut].strip() and text[cut:].strip()
-                return (turn, position, cut) if worth_cutting else place
+                length = _head_length(text, fixed)
+                return _Cut(turn, position, length) if length else after_whole_block
             if text.strip():
-                place = (turn, position, len(text))
+                after_whole_block = _Cut(turn, position, len(text))
             fixed -= len(text)
-    return place
+    return after_whole_block
+
+
+def _head_length(text: str, fixed: int) -> int | None:
+    """Where to cut a text that is fixed only at its start: at a line's end, if one is near."""
+    line_end = text.rfind("\n", 0, fixed) + 1
+    length = line_end if fixed - line_end < _MIN_PIECE else fixed
+    # The API refuses a blank block on either side.
+    neither_blank = text[:length].strip() and text[length:].strip()
+    return length if length >= _MIN_PIECE and neither_blank else None
+
+
+class CachePlan(NamedTuple):
+    """What one call does about the cache."""
+
+    mark_prefix: bool
+    set_when_done: asyncio.Event | None = None
+    """Given to the call that writes the cache. The other calls wait for it."""
+
+
+NO_CACHE = CachePlan(mark_prefix=False)
 
 
 @dataclass
-class _Prefix:
-    asked_at: float
+class _PrefixUse:
+    last_asked_at: float
     calls: int = 1
-    warm: asyncio.Event | None = None
+    written: asyncio.Event | None = None
 
 
-class Warmer:
+class CacheWarmer:
     """Lets one call write a prefix to the cache before the others, which then only read it."""
 
     def __init__(self) -> None:
-        self._prefixes: dict[str, _Prefix] = {}
+        self._uses: dict[str, _PrefixUse] = {}
 
-    async def enter(self, version: Version) -> tuple[bool, asyncio.Event | None]:
-        """Whether to mark the prefix and, for the call that warms it, the event to set after."""
-        now = asyncio.get_running_loop().time()
-        prefix = self._prefixes.get(version.hash)
-        if prefix is None or now - prefix.asked_at > _LIFETIME:
-            prefix = self._prefixes[version.hash] = _Prefix(now)
+    async def plan(self, version: Version) -> CachePlan:
+        """Decide what a call does about the cache, and wait if another is writing its prefix."""
+        loop = asyncio.get_running_loop()
+        now = loop.time()
+        use = self._uses.get(version.hash)
+        if use is None or now - use.last_asked_at > _CACHE_LIFETIME:
+            use = self._uses[version.hash] = _PrefixUse(now)
             await asyncio.sleep(0)  # The other calls of a run start in this same turn of the loop.
         else:
-            prefix.asked_at = now
-            prefix.calls += 1
-        if prefix.calls == 1:
-            return False, None  # Writing costs a quarter more, and nothing would read it.
-        if prefix.warm is None:
-            prefix.warm = asyncio.Event()
-            asyncio.get_running_loop().call_later(_LONGEST_WARMING, prefix.warm.set)
-            return True, prefix.warm
-        await prefix.warm.wait()
-        return True, None
+            use.last_asked_at = now
+            use.calls += 1
+        if use.calls == 1:
+            return NO_CACHE  # Writing costs a quarter more, and nothing would read it.
+        if use.written is None:
+            use.written = asyncio.Event()
+            loop.call_later(_LONGEST_WAIT_FOR_WRITE, use.written.set)
+            return CachePlan(mark_prefix=True, set_when_done=use.written)
+        await use.written.wait()
+        return CachePlan(mark_prefix=True)

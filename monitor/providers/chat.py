@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 from monitor.config.provider import ProviderConfig
 from monitor.core.reply import ModelInfo, Prompt, Stop
 from monitor.core.version import Version
-from monitor.providers.adapter import Adapter, Completion, Served, Tokens, Usage
+from monitor.providers.adapter import Adapter, AdapterResult, Completion, TokenCount, Usage
 from monitor.providers.errors import unreadable
 from monitor.providers.limits import read_limits
 from monitor.providers.responses import parse
@@ -34,18 +34,19 @@ class _ToolCall(BaseModel):
     function: _Function | None = None
 
 
-class _Part(BaseModel):
+class _ContentPart(BaseModel):
     type: str
     text: str = ""
 
 
-class _Message(BaseModel):
-    content: str | list[_Part] | None = None
+class _ChatMessage(BaseModel):
+    content: str | list[_ContentPart] | None = None
     refusal: str | None = None
     tool_calls: list[_ToolCall] | None = None
     function_call: _Function | None = None
 
     def text(self) -> str:
+        """The text, then the arguments of each tool call on a line of their own."""
         said = self.content
         if isinstance(said, list):
             said = "".join(part.text for part in said if part.type == "text")
@@ -54,32 +55,33 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: _ChatMessage
     finish_reason: str | None = None
 
 
 class _InputDetails(BaseModel):
-    cached_tokens: Tokens = None
+    cached_tokens: TokenCount = None
 
 
-class _Usage(BaseModel):
-    prompt_tokens: Tokens = None
-    completion_tokens: Tokens = None
+class _ChatUsage(BaseModel):
+    prompt_tokens: TokenCount = None
+    completion_tokens: TokenCount = None
     prompt_tokens_details: _InputDetails | None = None
 
 
-class _Metered(BaseModel):
+class _WithUsage(BaseModel):
     model: str | None = None
-    usage: _Usage | None = None
+    usage: _ChatUsage | None = None
 
     def tokens(self) -> Usage:
-        if not (usage := self.usage):
+        if self.usage is None:
             return Usage()
-        cached = usage.prompt_tokens_details.cached_tokens if usage.prompt_tokens_details else 0
-        return Usage(usage.prompt_tokens, usage.completion_tokens, cached or 0)
+        details = self.usage.prompt_tokens_details
+        cached = details.cached_tokens if details else 0
+        return Usage(self.usage.prompt_tokens, self.usage.completion_tokens, cached or 0)
 
 
-class _ChatCompletion(_Metered):
+class _ChatCompletion(_WithUsage):
     choices: list[_Choice] = Field(min_length=1)
     system_fingerprint: str | None = None
 
@@ -89,11 +91,11 @@ class _Embedding(BaseModel):
     embedding: list[FiniteFloat] = Field(min_length=1)
 
 
-class _Embeddings(_Metered):
+class _Embeddings(_WithUsage):
     data: list[_Embedding]
 
 
-class _Model(BaseModel):
+class _ChatModel(BaseModel):
     id: str
     shutdown_date: datetime | None = None
 
@@ -104,37 +106,40 @@ class ChatAdapter(Adapter):
     def __init__(self, config: ProviderConfig, client: openai.AsyncOpenAI) -> None:
         self._sdk = SdkClient(openai, client, config)
 
-    async def complete(self, version: Version, prompt: Prompt, cache: bool) -> Served[Completion]:
+    async def complete(
+        self, version: Version, prompt: Prompt, cache: bool
+    ) -> AdapterResult[Completion]:
         system = [{"role": "system", "content": prompt.system}] if prompt.system else []
         request = {**version.params, "model": version.model, "messages": system + prompt.messages}
         headers, body = await self._sdk.post("/chat/completions", request)
-        answer = parse(_ChatCompletion, body, "a chat completion")
-        message, reason = answer.choices[0].message, answer.choices[0].finish_reason
+        parsed = parse(_ChatCompletion, body, "a chat completion")
+        message = parsed.choices[0].message
+        reason = parsed.choices[0].finish_reason
         text = message.text()
         if reason == "error" or not (text or reason or message.refusal):
             raise unreadable("a chat completion", body)
         stop = "refused" if message.refusal else _STOPS.get(reason, "complete")
-        completion = Completion(text, stop, answer.system_fingerprint)
-        return Served(completion, answer.model, answer.tokens(), read_limits(headers))
+        completion = Completion(text, stop, parsed.system_fingerprint)
+        return AdapterResult(completion, parsed.model, parsed.tokens(), read_limits(headers))
 
     async def describe(self, model: str) -> ModelInfo | None:
-        found = await self._sdk.get_model("/models", model, _Model)
+        found = await self._sdk.get_model("/models", model, _ChatModel)
         if found is None:
             return None
-        day = found.shutdown_date
-        return ModelInfo(
-            resolved=found.id, retires_at=day and day.replace(tzinfo=day.tzinfo or UTC)
-        )
+        retires_at = found.shutdown_date
+        if retires_at and not retires_at.tzinfo:
+            retires_at = retires_at.replace(tzinfo=UTC)
+        return ModelInfo(resolved=found.id, retires_at=retires_at)
 
-    async def embed(self, model: str, texts: Sequence[str]) -> Served[list[list[float]]]:
+    async def embed(self, model: str, texts: Sequence[str]) -> AdapterResult[list[list[float]]]:
         request = {"model": model, "input": list(texts), "encoding_format": "float"}
         headers, body = await self._sdk.post("/embeddings", request, max_bytes=_MAX_EMBEDDING_BYTES)
-        answer = parse(_Embeddings, body, "embeddings")
-        vectors = [item.embedding for item in sorted(answer.data, key=lambda item: item.index)]
+        parsed = parse(_Embeddings, body, "embeddings")
+        vectors = [item.embedding for item in sorted(parsed.data, key=lambda item: item.index)]
         if len(vectors) != len(texts) or len(set(map(len, vectors))) > 1:
             raise unreadable(f"{len(texts)} embeddings of one length", body)
-        usage = answer.tokens()._replace(output=0)
-        return Served(vectors, answer.model, usage, read_limits(headers))
+        usage = parsed.tokens()._replace(output=0)
+        return AdapterResult(vectors, parsed.model, usage, read_limits(headers))
 
     async def aclose(self) -> None:
         await self._sdk.aclose()

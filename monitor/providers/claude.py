@@ -1,6 +1,7 @@
 """The Messages API: Anthropic's own, a server that copies it, Bedrock and Vertex."""
 
 import json
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from typing import Any
@@ -11,10 +12,10 @@ from pydantic import AwareDatetime, BaseModel
 from monitor.config.provider import ProviderConfig
 from monitor.core.reply import ModelInfo, Prompt, Stop
 from monitor.core.version import Version
-from monitor.providers.adapter import Adapter, Completion, Served, Tokens, Usage
+from monitor.providers.adapter import Adapter, AdapterResult, Completion, TokenCount, Usage
 from monitor.providers.caching import has_long_prefix, split_prefix
 from monitor.providers.errors import ProviderError, unreadable
-from monitor.providers.limits import read_limits
+from monitor.providers.limits import RateLimit, read_limits
 from monitor.providers.responses import parse
 from monitor.providers.sdk import PLACEHOLDER_KEY, SdkClient, client_options
 
@@ -28,48 +29,53 @@ _STOPS: dict[str | None, Stop] = {
 }
 
 
-class _Block(BaseModel):
+class _ContentBlock(BaseModel):
     type: str = "text"
     text: str | None = None
     input: Any = None
 
 
 class _CacheCreation(BaseModel):
-    ephemeral_1h_input_tokens: Tokens = None
+    ephemeral_1h_input_tokens: TokenCount = None
 
 
-class _Usage(BaseModel):
-    input_tokens: Tokens = None
-    output_tokens: Tokens = None
-    cache_read_input_tokens: Tokens = None
-    cache_creation_input_tokens: Tokens = None
+class _ClaudeUsage(BaseModel):
+    input_tokens: TokenCount = None
+    output_tokens: TokenCount = None
+    cache_read_input_tokens: TokenCount = None
+    cache_creation_input_tokens: TokenCount = None
     cache_creation: _CacheCreation | None = None
 
     def total(self) -> Usage:
-        read, written = self.cache_read_input_tokens or 0, self.cache_creation_input_tokens or 0
+        """The counts with cached tokens added to the input, from which this API leaves them out."""
+        read = self.cache_read_input_tokens or 0
+        written = self.cache_creation_input_tokens or 0
         for_an_hour = self.cache_creation.ephemeral_1h_input_tokens if self.cache_creation else 0
-        everything = None if self.input_tokens is None else self.input_tokens + read + written
-        return Usage(everything, self.output_tokens, read, written, for_an_hour or 0)
+        all_input = None if self.input_tokens is None else self.input_tokens + read + written
+        return Usage(all_input, self.output_tokens, read, written, for_an_hour or 0)
 
 
-class Message(BaseModel):
-    content: list[_Block]
+class ClaudeMessage(BaseModel):
+    """The answer to one request, whether it was made directly or in a batch."""
+
+    content: list[_ContentBlock]
     stop_reason: str | None = None
     model: str | None = None
-    usage: _Usage | None = None
+    usage: _ClaudeUsage | None = None
 
-    def completion(self) -> Completion:
+    def result(self, limits: Sequence[RateLimit] = ()) -> AdapterResult[Completion]:
+        usage = self.usage.total() if self.usage else Usage()
+        return AdapterResult(self._completion(), self.model, usage, limits)
+
+    def _completion(self) -> Completion:
         """The text and the tool calls. Text blocks are pieces of one text, as around a citation."""
         text = "".join(block.text or "" for block in self.content if block.type == "text")
         calls = [block.input for block in self.content if block.type == "tool_use"]
         parts = [text, *(json.dumps(call, ensure_ascii=False) for call in calls)]
         return Completion("\n".join(filter(None, parts)), _STOPS.get(self.stop_reason, "complete"))
 
-    def tokens(self) -> Usage:
-        return self.usage.total() if self.usage else Usage()
 
-
-class _Model(BaseModel):
+class _ClaudeModel(BaseModel):
     id: str
     lifecycle: str | None = None
     retires_at: AwareDatetime | None = None
@@ -107,27 +113,30 @@ class ClaudeAdapter(Adapter):
         return {}
 
     def _api_version(self, version: Version) -> str | None:
-        """The API version to ask for, or None for the SDK's own, which refuses sampling settings."""
+        """The API version to ask for. None is the SDK's own, which refuses sampling settings."""
         if self._config.api_version:
             return self._config.api_version
         if any(setting in version.params for setting in _SAMPLING):
             return self._config.traits.sampling_api_version
         return None
 
-    async def complete(self, version: Version, prompt: Prompt, cache: bool) -> Served[Completion]:
+    async def complete(
+        self, version: Version, prompt: Prompt, cache: bool
+    ) -> AdapterResult[Completion]:
         request = self.body(version, prompt, cache)
         headers, body = await self.sdk.post("/v1/messages", request, self.headers(version))
-        message = parse(Message, body, "a message")
+        message = parse(ClaudeMessage, body, "a message")
         if not message.content and not message.stop_reason:
             raise unreadable("a message", body)
-        return Served(message.completion(), message.model, message.tokens(), read_limits(headers))
+        return message.result(read_limits(headers))
 
     async def describe(self, model: str) -> ModelInfo | None:
-        found = await self.sdk.get_model("/v1/models", model, _Model)
+        found = await self.sdk.get_model("/v1/models", model, _ClaudeModel)
         if found is None:
             return None
-        retires_at, now = found.retires_at, datetime.now(UTC)
+        retires_at = found.retires_at
         if found.lifecycle == "retired":
+            now = datetime.now(UTC)
             retires_at = min(retires_at or now, now)
         return ModelInfo(resolved=found.id, retires_at=retires_at)
 

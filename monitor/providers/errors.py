@@ -72,6 +72,7 @@ class ProviderError(Exception):
 
     @property
     def transient(self) -> bool:
+        """Whether waiting may cure it."""
         return self.cause not in _ADVICE
 
 
@@ -85,7 +86,7 @@ class DeclinedError(ProviderError):
 
 def classify(status: int, headers: Mapping[str, str], body: bytes) -> ProviderError:
     """The error that an HTTP answer other than a success stands for."""
-    message = f"HTTP {status}: {quote(_message_in(body))}"
+    message = f"HTTP {status}: {_excerpt(_message_in(body))}"
     words = body[:4000].decode(errors="replace").lower()
     if 300 <= status < 400:
         return ProviderError(
@@ -103,7 +104,8 @@ def classify(status: int, headers: Mapping[str, str], body: bytes) -> ProviderEr
 
 
 def unreadable(expected: str, body: bytes) -> ProviderError:
-    return ProviderError("bad_response", f"Expected {expected}, and got: {quote(body)}")
+    """The error for a successful response whose body is not what was expected."""
+    return ProviderError("bad_response", f"Expected {expected}, and got: {_excerpt(body)}")
 
 
 def _message_in(body: bytes) -> bytes:
@@ -112,7 +114,8 @@ def _message_in(body: bytes) -> bytes:
     return found[1].replace(b'\\"', b'"').rstrip(b".") + b"." if found else body
 
 
-def quote(body: bytes) -> str:
+def _excerpt(body: bytes) -> str:
+    """The start of a body, on one line and safe to show."""
     # Redacted before it is cut: half a key would no longer be recognised.
     text = shorten(redact(body[:65536].decode(errors="replace")), 300)
     return "".join(filter(str.isprintable, text)) or "(an empty body)"

@@ -12,14 +12,17 @@ _TUNING = {"max_concurrency", "max_share", "timeout", "batch"}
 
 
 class Providers:
+    """Every configured provider by name, kept across reloads of the config."""
+
     def __init__(self, configs: dict[str, ProviderConfig]) -> None:
         self._providers: dict[str, Provider] = {}
         self._replaced: list[Provider] = []
         self.update(configs)
 
     def update(self, configs: dict[str, ProviderConfig]) -> None:
-        """A provider that is replaced stays open, for the calls that it still has under way."""
-        before, after = dict(self._providers), {}
+        """Take in a new config. A provider that is replaced stays open for its calls under way."""
+        before = dict(self._providers)
+        after = {}
         for name, config in configs.items():
             if name in before and _connection(before[name].config) == _connection(config):
                 after[name] = before.pop(name)

@@ -12,52 +12,57 @@ from monitor.core.reply import ModelInfo, Prompt, Reply
 from monitor.core.text import well_formed
 from monitor.core.version import Version
 from monitor.providers import prices
-from monitor.providers.adapter import Adapter, Completion, Served
-from monitor.providers.caching import Warmer
+from monitor.providers.adapter import Adapter, AdapterResult, Completion
+from monitor.providers.caching import NO_CACHE, CacheWarmer
+from monitor.providers.call_queue import Caller, CallQueue
 from monitor.providers.connect import connect
 from monitor.providers.errors import DeclinedError, ProviderError
-from monitor.providers.gate import Caller, Gate
-from monitor.providers.pacing import Ticket
-from monitor.providers.responses import within
-from monitor.providers.retry import Admissions, Latencies, Retries
+from monitor.providers.pacing.request import SentRequest
+from monitor.providers.responses import with_timeout
+from monitor.providers.retry import HangDetector, OutageDetector, RetryBudget
 from monitor.telemetry import counters
 
 if TYPE_CHECKING:
-    from monitor.providers.batches import Batches
+    from monitor.providers.batches import BatchApi
 
 T = TypeVar("T")
 _DESCRIBE_TIMEOUT = 20.0
 _TEXTS_PER_CALL = 64
 _SURELY_ADMITTED = 5.0
-"""Refusals come quickly, so a call that has been out for these seconds is being worked on."""
+"""A request in flight for this many seconds is being worked on, since refusals come quickly."""
 
 
 class Provider:
-    """Every method raises ProviderError, and only once trying again is of no use for now."""
+    """Makes the calls to one configured provider.
+
+    Every method raises ProviderError, and only once trying again is of no use for now.
+    """
 
     def __init__(self, name: str, config: ProviderConfig) -> None:
         self.name = name
-        self._gate = Gate(config)
-        self._warmer = Warmer()
+        self._queue = CallQueue(config)
+        self._cache_warmer = CacheWarmer()
         self._adapter: Adapter | None = None
         self._preparing = asyncio.Lock()
-        self._admissions: defaultdict[str, Admissions] = defaultdict(Admissions)
-        self._latencies: defaultdict[str, Latencies] = defaultdict(Latencies)
-        self._input = counters.TOKENS.labels(name, "input")
-        self._output = counters.TOKENS.labels(name, "output")
-        self._cost = counters.COST.labels(name)
-        self._ok = counters.CALLS.labels(name, "ok")
+        self._outage_detectors: defaultdict[str, OutageDetector] = defaultdict(OutageDetector)
+        """By model."""
+        self._hang_detectors: defaultdict[str, HangDetector] = defaultdict(HangDetector)
+        """By the version's hash."""
+        self._input_counter = counters.TOKENS.labels(name, "input")
+        self._output_counter = counters.TOKENS.labels(name, "output")
+        self._cost_counter = counters.COST.labels(name)
+        self._ok_counter = counters.CALLS.labels(name, "ok")
 
     @property
     def config(self) -> ProviderConfig:
-        return self._gate.config
+        return self._queue.config
 
     @config.setter
     def config(self, config: ProviderConfig) -> None:
-        self._gate.config = config
+        self._queue.config = config
 
     async def prepare(self) -> Adapter:
-        """Import the SDK and the price table, which takes a second, off the event loop."""
+        """The adapter. The first call builds it off the event loop, as that takes a second."""
         if self._adapter is None:
             async with self._preparing:
                 self._adapter = self._adapter or await asyncio.to_thread(connect, self.config)
@@ -66,123 +71,140 @@ class Provider:
     async def ask(
         self, version: Version, prompt: Prompt, *, judge: str, urgent: bool = False
     ) -> Reply:
+        """The judge's reply to one prompt. A case that the provider declines is a reply too."""
         adapter = await self.prepare()
-        cache, warmed = False, None
+        cache = NO_CACHE
         if adapter.can_cache(version, prompt):
-            cache, warmed = await self._warmer.enter(version)
-        request = partial(adapter.complete, version, prompt, cache)
+            cache = await self._cache_warmer.plan(version)
+        attempt = partial(adapter.complete, version, prompt, cache.mark_prefix)
+        caller = Caller(judge, version.model, urgent)
         try:
-            caller = Caller(judge, version.model, urgent)
-            served, latency = await self._call(request, caller, self._latencies[version.hash])
+            result, latency = await self._call(attempt, caller, self._hang_detectors[version.hash])
         except DeclinedError as declined:
             return self.reply(version, declined)
         finally:
-            if warmed:
-                warmed.set()
-        return self.reply(version, served, latency)
+            if cache.set_when_done:
+                cache.set_when_done.set()
+        return self.reply(version, result, latency)
 
     def reply(
         self,
         version: Version,
-        served: Served[Completion] | DeclinedError,
+        result: AdapterResult[Completion] | DeclinedError,
         latency: float | None = None,
     ) -> Reply:
-        """Price and count what was served. It has no latency if it came in a batch."""
-        if isinstance(served, DeclinedError):
-            return Reply("", served.stop, cost_usd=0)
-        text, stop, fingerprint = served.result
+        """Turn a result into a priced reply, and count it. One with no latency came in a batch."""
+        if isinstance(result, DeclinedError):
+            return Reply("", result.stop, cost_usd=0)
+        completion = result.value
         return Reply(
-            text=redact(well_formed(text)),
-            stop=stop,
-            served_model=_name(served.model),
-            fingerprint=_name(fingerprint),
-            input_tokens=served.usage.input,
-            output_tokens=served.usage.output,
+            text=redact(well_formed(completion.text)),
+            stop=completion.stop,
+            served_model=_safe_name(result.model),
+            fingerprint=_safe_name(completion.fingerprint),
+            input_tokens=result.usage.input,
+            output_tokens=result.usage.output,
             latency=latency,
-            cost_usd=self._bill(version.model, served, batch=latency is None),
+            cost_usd=self._price_and_count(version.model, result, batch=latency is None),
         )
 
     async def describe(self, model: str) -> ModelInfo | None:
-        """None where there is no Models API. Tried once, since the next poll asks again."""
+        """What the Models API says of a model, or None. Tried once: the next poll asks again."""
         adapter = await self.prepare()
-        return await within(min(_DESCRIBE_TIMEOUT, self.config.timeout), adapter.describe(model))
+        timeout = min(_DESCRIBE_TIMEOUT, self.config.timeout)
+        return await with_timeout(timeout, adapter.describe(model))
 
     async def embed(self, model: str, texts: Sequence[str]) -> list[list[float]]:
+        """A vector for each text, in order."""
         adapter = await self.prepare()
+        caller = Caller("", model, urgent=False)
         vectors: list[list[float]] = []
         for start in range(0, len(texts), _TEXTS_PER_CALL):
-            request = partial(adapter.embed, model, texts[start : start + _TEXTS_PER_CALL])
-            served, _ = await self._call(request, Caller("", model, urgent=False), Latencies())
-            self._bill(model, served)
-            vectors += served.result
+            attempt = partial(adapter.embed, model, texts[start : start + _TEXTS_PER_CALL])
+            result, _ = await self._call(attempt, caller, HangDetector())
+            self._price_and_count(model, result)
+            vectors += result.value
         return vectors
 
-    def batches(self) -> "Batches":
-        """Only after `prepare`."""
-        from monitor.providers.batches import Batches
+    def batches(self) -> "BatchApi":
+        """The provider's batch API. Call `prepare` first."""
+        from monitor.providers.batches import BatchApi
         from monitor.providers.claude import ClaudeAdapter
 
         if not isinstance(self._adapter, ClaudeAdapter):
             raise ProviderError("rejected", f'Provider "{self.name}" has no batch API.')
-        return Batches(self._adapter, self.config.timeout)
+        return BatchApi(self._adapter, self.config.timeout)
 
     async def aclose(self) -> None:
         if self._adapter:
             await self._adapter.aclose()
 
     async def _call(
-        self, request: Callable[[], Awaitable[Served[T]]], caller: Caller, latencies: Latencies
-    ) -> tuple[Served[T], float]:
-        """What was served, and the seconds that the successful attempt took."""
-        clock, pace = asyncio.get_running_loop().time, self._gate.paces[caller.model]
-        admissions = self._admissions[caller.model]
-        retries, again = Retries(admissions), False
+        self,
+        attempt: Callable[[], Awaitable[AdapterResult[T]]],
+        caller: Caller,
+        hang_detector: HangDetector,
+    ) -> tuple[AdapterResult[T], float]:
+        """Make attempts, each in its turn, until one succeeds. Its result, and its seconds."""
+        clock = asyncio.get_running_loop().time
+        outage_detector = self._outage_detectors[caller.model]
+        budget = RetryBudget(outage_detector)
+        is_retry = False
         while True:
-            ticket = await self._gate.enter(caller, again=again)
+            request = await self._queue.wait_turn(caller, retry=is_retry)
             try:
                 timeout = self.config.timeout
-                served = await within(timeout if again else min(timeout, latencies.hang), request())
+                if not is_retry:
+                    timeout = min(timeout, hang_detector.hung_after)
+                result = await with_timeout(timeout, attempt())
             except ProviderError as error:
-                if (wait := self._after(error, caller.model, ticket, retries)) is None:
+                wait = self._note_error(error, caller.model, request, budget)
+                if wait is None:
                     raise
             else:
-                admissions.admitted(now := clock())
-                latencies.add(now - ticket.at)
-                pace.served(ticket, served.limits, served.usage)
-                return served, now - ticket.at
+                now = clock()
+                latency = now - request.sent_at
+                outage_detector.note_admitted(now)
+                hang_detector.note_latency(latency)
+                self._queue.pacers[caller.model].note_reply(request, result.limits, result.usage)
+                return result, latency
             finally:
-                self._gate.leave(caller, ticket)
+                self._queue.end_turn(caller, request)
             await asyncio.sleep(wait)
-            again = True
+            is_retry = True
 
-    def _after(
-        self, error: ProviderError, model: str, ticket: Ticket, retries: Retries
+    def _note_error(
+        self, error: ProviderError, model: str, request: SentRequest, budget: RetryBudget
     ) -> float | None:
-        """Take note of a failed attempt. Seconds until the next one, or None to give up."""
-        now, gate = asyncio.get_running_loop().time(), self._gate
+        """Count a failed attempt. Seconds until the next one, or None to give up."""
+        now = asyncio.get_running_loop().time()
         outcome = error.stop if isinstance(error, DeclinedError) else error.cause
         counters.CALLS.labels(self.name, outcome).inc()
         if error.cause != "rate_limited":
-            return retries.after_error(error, now - ticket.at)
-        if gate.longest_in_flight(model, now) > _SURELY_ADMITTED:
-            self._admissions[model].admitted(now)
-        if (wait := retries.after_refusal(error, now)) is None:
-            gate.turn_away(model, error)
+            return budget.wait_after_failure(error, now - request.sent_at)
+        if self._queue.longest_in_flight(model, now) > _SURELY_ADMITTED:
+            self._outage_detectors[model].note_admitted(now)
+        wait = budget.wait_after_refusal(error, now)
+        if wait is None:
+            self._queue.fail_waiting(model, error)
         else:
-            gate.paces[model].refused(ticket, now, error.retry_after)
+            self._queue.pacers[model].note_refusal(request, now, error.retry_after)
         return wait
 
-    def _bill(self, model: str, served: Served[T], *, batch: bool = False) -> float | None:
-        usage = served.usage
+    def _price_and_count(
+        self, model: str, result: AdapterResult[T], *, batch: bool = False
+    ) -> float | None:
+        """Add a successful call to the counters. Its cost in US dollars, if that is known."""
         if self.config.traits.model_is_deployment:
-            model = served.model or model
-        cost = prices.cost(self.config.kind, self.config.url, model, usage, batch=batch)
-        self._ok.inc()
-        self._input.inc(usage.input or 0)
-        self._output.inc(usage.output or 0)
-        self._cost.inc(cost or 0)
+            model = result.model or model
+        cost = prices.cost(self.config.kind, self.config.url, model, result.usage, batch=batch)
+        self._ok_counter.inc()
+        self._input_counter.inc(result.usage.input or 0)
+        self._output_counter.inc(result.usage.output or 0)
+        self._cost_counter.inc(cost or 0)
         return cost
 
 
-def _name(text: str | None) -> str | None:
+def _safe_name(text: str | None) -> str | None:
+    """A name that the provider sent, made fit to store and show."""
     return redact(well_formed(text))[:200] if text else None

@@ -18,7 +18,7 @@ T = TypeVar("T")
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
-class Response(Protocol):
+class HttpResponse(Protocol):
     """What httpx and the SDKs' httpx2 have in common."""
 
     @property
@@ -28,16 +28,17 @@ class Response(Protocol):
     def aiter_bytes(self) -> AsyncIterator[bytes]: ...
 
 
-async def read_body(response: Response, limit: int = MAX_REPLY_BYTES) -> bytes:
+async def read_body(response: HttpResponse, max_bytes: int = MAX_REPLY_BYTES) -> bytes:
+    """The whole body. Raises ProviderError as soon as it is too long."""
     body = bytearray()
     async for chunk in response.aiter_bytes():
         body += chunk
-        if len(body) > limit:
-            raise _oversized(limit)
+        if len(body) > max_bytes:
+            raise _oversized(max_bytes)
     return bytes(body)
 
 
-async def read_lines(response: Response) -> AsyncIterator[bytes]:
+async def read_lines(response: HttpResponse) -> AsyncIterator[bytes]:
     rest = b""
     async for chunk in response.aiter_bytes():
         *lines, rest = (rest + chunk).split(b"\n")
@@ -48,11 +49,12 @@ async def read_lines(response: Response) -> AsyncIterator[bytes]:
     yield rest
 
 
-def _oversized(limit: int) -> ProviderError:
-    return ProviderError("bad_response", f"The answer is over {limit // 2**20} MiB long.")
+def _oversized(max_bytes: int) -> ProviderError:
+    return ProviderError("bad_response", f"The answer is over {max_bytes // 2**20} MiB long.")
 
 
-async def within(seconds: float, request: Awaitable[T]) -> T:
+async def with_timeout(seconds: float, request: Awaitable[T]) -> T:
+    """Await a request. Raises ProviderError if it takes longer than this."""
     try:
         async with asyncio.timeout(seconds):
             return await request
@@ -61,13 +63,14 @@ async def within(seconds: float, request: Awaitable[T]) -> T:
         raise ProviderError("timeout", f"No answer within {seconds:g} s. {advice}") from None
 
 
-async def raise_for_status(response: Response) -> None:
-    """A response hook. It runs before an SDK would read an error's body, which has no bound."""
+async def raise_for_status(response: HttpResponse) -> None:
+    """Raise for any status but a success. As a hook, it stops an SDK reading an endless error."""
     if not 200 <= response.status_code < 300:
         raise classify(response.status_code, response.headers, await read_body(response))
 
 
 def parse(shape: type[Shape], body: bytes, expected: str) -> Shape:
+    """Read a JSON body as `shape`. The error for any other body says what was `expected`."""
     try:
         # Not orjson or pydantic's parser: both refuse a lone surrogate, which a model can write.
         return shape.model_validate(json.loads(body))

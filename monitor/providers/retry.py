@@ -1,4 +1,4 @@
-"""How long a call keeps trying."""
+"""How long a call keeps trying. Here a refusal is a 429, and a failure is any other error."""
 
 import math
 import random
@@ -8,65 +8,86 @@ from monitor.providers.errors import ProviderError
 PATIENCE = 15.0
 """Seconds of failures after which a call gives up. The run resumes later."""
 LONGEST_WAIT = 65.0
-"""Limits count by the minute at most, so one that holds for longer is not waited for."""
+"""The longest `retry-after` that is waited for. Rate limits count by the minute at most."""
+FIRST_BACKOFF = 0.1
+"""Seconds before a second attempt, if the provider names no wait. It doubles with each one."""
+_LONGEST_BACKOFF = 4.0
 _MOST_REFUSALS = 30
+_REPLIES_TO_KNOW_LATENCY = 10
 
 
-class Admissions:
-    """Tells a model's working rate limit, which lets calls through, from a wall of 429s."""
+class OutageDetector:
+    """Tells a model that refuses every call from one whose rate limit lets some through."""
 
     def __init__(self) -> None:
-        self._admitted_at = self._wall_since = self._wall_until = -math.inf
+        self._admitted_at = -math.inf
+        self._refusing_since = -math.inf
+        self._refusing_until = -math.inf
+        """A refusal later than this starts a new stretch of them."""
 
-    def admitted(self, now: float) -> None:
+    def note_admitted(self, now: float) -> None:
         self._admitted_at = now
 
-    def is_wall(self, now: float, wait: float) -> bool:
-        """Takes note of one more refusal."""
-        if now > self._wall_until:
-            self._wall_since = now
-        self._wall_until = now + min(wait, LONGEST_WAIT) + PATIENCE
-        return now > max(self._wall_since + 1.5 * PATIENCE, self._admitted_at + LONGEST_WAIT)
+    def note_refusal(self, now: float, wait: float) -> None:
+        if now > self._refusing_until:
+            self._refusing_since = now
+        self._refusing_until = now + min(wait, LONGEST_WAIT) + PATIENCE
+
+    def is_outage(self, now: float) -> bool:
+        """Whether refusals have gone on for long, and no call got through for over a minute."""
+        refused_for_long = now > self._refusing_since + 1.5 * PATIENCE
+        return refused_for_long and now > self._admitted_at + LONGEST_WAIT
 
 
-class Latencies:
-    """Of one kind of call. They tell a hang from a slow reply long before the timeout does."""
+class HangDetector:
+    """Learns how long calls of one sort take, to tell a hang from a slow reply early."""
 
     def __init__(self) -> None:
-        self._count, self._slowest = 0, 0.0
+        self._replies = 0
+        self._slowest = 0.0
 
-    def add(self, seconds: float) -> None:
-        self._count, self._slowest = self._count + 1, max(self._slowest, seconds)
+    def note_latency(self, seconds: float) -> None:
+        self._replies += 1
+        self._slowest = max(self._slowest, seconds)
 
     @property
-    def hang(self) -> float:
-        """The seconds after which a first attempt is given up."""
-        return max(2 * PATIENCE, 10 * self._slowest) if self._count >= 10 else math.inf
+    def hung_after(self) -> float:
+        """The seconds after which a first attempt is given up. Infinite until enough is known."""
+        if self._replies < _REPLIES_TO_KNOW_LATENCY:
+            return math.inf
+        return max(2 * PATIENCE, 10 * self._slowest)
 
 
-class Retries:
-    """Of one call. Each method gives the seconds until the next attempt, or None to give up."""
+class RetryBudget:
+    """Counts one call's failed attempts, and decides whether it makes another."""
 
-    def __init__(self, admissions: Admissions) -> None:
-        self._admissions = admissions
-        self._failures = self._refusals = 0
-        self._lost = 0.0
+    def __init__(self, outage_detector: OutageDetector) -> None:
+        self._outage_detector = outage_detector
+        self._failures = 0
+        self._refusals = 0
+        self._seconds_lost = 0.0
 
-    def after_error(self, error: ProviderError, took: float) -> float | None:
+    def wait_after_failure(self, error: ProviderError, took: float) -> float | None:
+        """Seconds until the next attempt, or None to give up. The last one `took` seconds."""
         self._failures += 1
         wait = error.retry_after or _backoff(self._failures)
-        self._lost += took + wait
+        self._seconds_lost += took + wait
         if not error.transient or wait > LONGEST_WAIT:
             return None
-        return wait if self._failures == 1 or self._lost <= PATIENCE else None
+        if self._failures > 1 and self._seconds_lost > PATIENCE:
+            return None
+        return wait
 
-    def after_refusal(self, error: ProviderError, now: float) -> float | None:
+    def wait_after_refusal(self, error: ProviderError, now: float) -> float | None:
+        """Seconds until the next attempt, or None to give up."""
         self._refusals += 1
         wait = error.retry_after or _backoff(self._refusals)
         if wait > LONGEST_WAIT or self._refusals > _MOST_REFUSALS:
             return None
-        return None if self._admissions.is_wall(now, wait) else wait
+        self._outage_detector.note_refusal(now, wait)
+        return None if self._outage_detector.is_outage(now) else wait
 
 
 def _backoff(attempts: int) -> float:
-    return min(4.0, 0.05 * 2.0**attempts) * random.uniform(0.75, 1.25)
+    wait = min(_LONGEST_BACKOFF, FIRST_BACKOFF * 2.0 ** (attempts - 1))
+    return wait * random.uniform(0.75, 1.25)

@@ -9,7 +9,7 @@ import httpx
 from monitor.config.provider import ProviderConfig
 from monitor.core.reply import Prompt
 from monitor.core.version import Version
-from monitor.providers.adapter import Adapter, Completion, Served
+from monitor.providers.adapter import Adapter, AdapterResult, Completion
 from monitor.providers.errors import unreadable
 from monitor.providers.keys import key_headers
 from monitor.providers.limits import read_limits
@@ -37,7 +37,9 @@ class ServiceAdapter(Adapter):
             event_hooks={"response": [raise_for_status]},
         )
 
-    async def complete(self, version: Version, prompt: Prompt, cache: bool) -> Served[Completion]:
+    async def complete(
+        self, version: Version, prompt: Prompt, cache: bool
+    ) -> AdapterResult[Completion]:
         try:
             async with self._client.stream(
                 "POST",
@@ -54,7 +56,7 @@ class ServiceAdapter(Adapter):
                 text = json.loads(text)  # What FastAPI makes of a returned string.
         if _NOT_A_REPLY.match(text):
             raise unreadable("the judge's reply", body)
-        return Served(Completion(text), limits=read_limits(response.headers))
+        return AdapterResult(Completion(text), limits=read_limits(response.headers))
 
     async def aclose(self) -> None:
         await self._client.aclose()

@@ -13,7 +13,7 @@ from monitor.core.version import Placeholders, ProviderKind, Version
 from monitor.sources.fetch import stamp
 from monitor.sources.rubric import read_prompt
 
-_OWN_PARAMS = {
+_RESERVED_PARAMS = {
     "model": "Set the judge's model instead",
     "messages": "Put the messages in the rubric, as a JSON list",
     "system": "Put it in a file, and name that in the judge's system",
@@ -22,15 +22,17 @@ _OWN_PARAMS = {
 }
 _SPELLING = {"mustache": "{{column}}", "python": "{column}"}
 _file_columns: dict[str, tuple[Hashable, list[str]]] = {}
+"""For each gold config, the stamps of its files and the columns that they had then."""
 
 
 def read_version(judge: JudgeConfig, provider: ProviderConfig) -> Version:
-    """Blocking. The texts are read afresh on every call, and parsed only when they differ."""
+    """The judge's version as its texts are now. Blocking: they are read afresh on every call."""
     rubric = read_prompt(judge.rubric) if judge.rubric else ""
     system = read_prompt(judge.system) if judge.system else None
     if system and is_chat(system):
         raise InputError(f"{judge.system} is a list of chat messages. Name it as the rubric.")
     columns = _columns(judge, provider.kind, rubric, system)
+    # An answer takes the rubric's spelling of its column.
     spelled = {path_of(column): column for column in columns}
     answers = tuple(spelled.get(path_of(name), name) for name in judge.gold.answers or ())
     problems = [*_column_problems(judge, columns, answers), *_param_problems(judge, provider)]
@@ -58,6 +60,7 @@ def read_version(judge: JudgeConfig, provider: ProviderConfig) -> Version:
 def _columns(
     judge: JudgeConfig, kind: ProviderKind, rubric: str, system: str | None
 ) -> tuple[str, ...]:
+    """The columns that the judge sees: those in its rubric or, without one, its fields."""
     try:
         used = _used_columns(rubric, system, judge.placeholders, kind)
     except InputError as error:
@@ -77,6 +80,7 @@ def _columns(
 def _used_columns(
     rubric: str, system: str | None, style: Placeholders, kind: ProviderKind
 ) -> tuple[str, ...]:
+    """The columns that the placeholders name. Cached, as texts are read often and rarely change."""
     draft = Version(rubric=rubric, system=system, placeholders=style, provider_kind=kind)
     return Template(draft).columns
 
@@ -85,18 +89,27 @@ def _shown_columns(gold: GoldConfig) -> list[str]:
     """Every column of the gold set that does not give the humans' answer away."""
     from monitor.sources.gold import gold_columns
 
-    key, stamps = repr(gold), tuple(map(stamp, gold.path))
+    key = repr(gold)
+    stamps = tuple(map(stamp, gold.path))
     if key not in _file_columns or _file_columns[key][0] != stamps:
         _file_columns[key] = stamps, gold_columns(gold)
-    hidden = [*_hidden(gold), *filter(None, [gold.critical])]
-    return [name for name in _file_columns[key][1] if not any(_overlap(name, h) for h in hidden)]
+    _, columns = _file_columns[key]
+    hidden = _label_columns(gold)
+    if gold.critical:
+        hidden.append(gold.critical)
+    return [name for name in columns if not any(_overlap(name, each) for each in hidden)]
 
 
-def _hidden(gold: GoldConfig) -> list[str]:
-    return [*(() if gold.first_wins else gold.label), *filter(None, [gold.rater])]
+def _label_columns(gold: GoldConfig) -> list[str]:
+    """The columns that hold the human labels and their raters."""
+    columns = [] if gold.first_wins else list(gold.label)
+    if gold.rater:
+        columns.append(gold.rater)
+    return columns
 
 
 def _overlap(first: str, second: str) -> bool:
+    """Whether two columns are the same, or one is nested in the other."""
     return within(first, second) or within(second, first)
 
 
@@ -106,7 +119,7 @@ def _column_problems(
     where = str(judge.rubric or "fields")
     if not columns:
         yield "The gold set has no column to send besides its labels. Add the judge's input."
-    for hidden in _hidden(judge.gold):
+    for hidden in _label_columns(judge.gold):
         for column in (name for name in columns if _overlap(name, hidden)):
             yield (
                 f'{where} uses "{column}", which would show the judge the human label or its '
@@ -118,13 +131,17 @@ def _column_problems(
                 f'{where} does not use "{answer}" from gold.answers, so the judge cannot compare '
                 f"the two. Add it, or choose gold.answers from: {', '.join(columns)}."
             )
-        elif twins := [name for name in columns if name != answer and _overlap(name, answer)]:
-            yield f'{where} uses "{twins[0]}", which is not swapped with "{answer}". Remove it.'
+            continue
+        overlapping = [name for name in columns if name != answer and _overlap(name, answer)]
+        if overlapping:
+            yield (
+                f'{where} uses "{overlapping[0]}", which is not swapped with "{answer}". Remove it.'
+            )
 
 
 def _param_problems(judge: JudgeConfig, provider: ProviderConfig) -> Iterator[str]:
     if not provider.traits.takes_prompt:
         return
-    for name, fix in _OWN_PARAMS.items():
+    for name, fix in _RESERVED_PARAMS.items():
         if judge.params.get(name, False) is not False:
             yield f"params.{name} would override what the monitor sends. {fix}."

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from monitor.providers.errors import ProviderError
-from monitor.providers.limits import Limit, read_limits, retry_after
+from monitor.providers.limits import RateLimit, read_limits, retry_after
 from tests.support.limits import FixedWindow, TokenBucket
 from tests.support.simulated_time import Server, ask_many, now, simulate, sometimes
 
@@ -171,7 +171,7 @@ def test_limit_headers_are_read_and_nonsense_is_ignored():
         "x-ratelimit-limit-tokens": "-1",
         "x-ratelimit-remaining-tokens": "nan",
     }
-    assert read_limits(headers) == [Limit("requests", 500, 499, 90.5)]
+    assert read_limits(headers) == [RateLimit("requests", 500, 499, 90.5)]
     assert retry_after({"retry-after-ms": "250", "retry-after": "1"}) == 0.25
     assert retry_after({"retry-after": "soon"}) is None
 

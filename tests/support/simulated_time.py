@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from monitor.config.provider import ProviderConfig
 from monitor.core.reply import Prompt
 from monitor.core.version import Version
-from monitor.providers.adapter import Adapter, Completion, Served, Usage
+from monitor.providers.adapter import Adapter, AdapterResult, Completion, Usage
 from monitor.providers.errors import ProviderError
 from monitor.providers.limits import read_limits
 from monitor.providers.provider import Provider
@@ -75,7 +75,9 @@ class Server(Adapter):
         await asyncio.sleep(
             self.latency * random.lognormvariate(-(self.spread**2) / 2, self.spread)
         )
-        return Served(Completion("pass"), usage=Usage(self.tokens, 0), limits=read_limits(headers))
+        return AdapterResult(
+            Completion("pass"), usage=Usage(self.tokens, 0), limits=read_limits(headers)
+        )
 
     def _refusal(self):
         limit = self.limit

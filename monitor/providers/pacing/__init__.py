@@ -1,0 +1,1 @@
+"""When the next call to a model may go. No I/O and no clock: the caller gives the time."""

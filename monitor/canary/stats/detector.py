@@ -1,13 +1,18 @@
 """A sequential test that a judge still answers as it did.
 
-While nothing changes, the newest reply to a prompt is no odder than the earlier ones. So its
-oddness over the average oddness has a mean of at most 1, whatever the judge's noise: an e-value.
-Each signal stakes part of its evidence on that ratio, and gains a fixed allowance with each
-scheduled call (the Shiryaev-Roberts procedure). Fair bets add nothing on average, so the
-allowances alone must make up the evidence for an alarm, which takes ALARM scheduled calls.
+Each reply gets a ratio for each signal: its oddness over the average oddness. While nothing
+changes, the newest reply to a prompt is no odder than the earlier ones, so the ratio has a mean of
+at most 1, whatever the judge's noise. That makes it an e-value.
 
-Successive bets lean on the same earlier replies, so they are not quite independent. After any
+Each signal keeps a number, its evidence. A part of it, the stake, is multiplied by every ratio, and
+each scheduled call adds a fixed allowance (the Shiryaev-Roberts procedure). Without a change the
+ratios add nothing on average, so the allowances alone must make up the evidence for an alarm,
+which takes ALARM_EVIDENCE scheduled calls.
+
+Successive ratios lean on the same earlier replies, so they are not quite independent. After any
 change here, run `benchmarks.canary`, which measures the rate on the judges that strain it most.
+
+`Canary` and all that it holds are stored as JSON, so renaming a field needs a migration.
 """
 
 from dataclasses import dataclass, field
@@ -17,101 +22,128 @@ from statistics import fmean
 from typing import NamedTuple, Self
 
 from monitor.canary.stats.panel import Probe
-from monitor.canary.stats.signals import Sample, Signal, usual
+from monitor.canary.stats.signals import Sample, Signal, usual_sample
 from monitor.core.canary_status import Phase
 from monitor.core.cases import Slot
 
-ALARM = 50_000
-"""At one call an hour, 5.7 years."""
-SUSPICION = 250
+ALARM_EVIDENCE = 50_000
+"""The evidence that raises an alarm. At one call an hour, allowances reach it in 5.7 years."""
+SUSPICION_EVIDENCE = 250
+"""The evidence from which the canary makes extra calls, without waiting for its schedule."""
 SETUP_CALLS = 192
+"""The calls with which a new canary learns the judge's usual replies."""
 SETUP_ROUNDS = 12
-"""A small gold set needs no more replies to each case than this."""
+"""The most set-up calls for each probe, which shortens the set-up for a small gold set."""
 EXTRA_CALLS = 40
-"""The most that suspicion can spend at once. Ten scheduled calls earn one back."""
+"""The budget of extra calls. Each one takes 1 from it, and scheduled calls refill it."""
 
-_KNOWN_AFTER = 3
-_QUIET = 10
-_WORTH_REPEATING = 4
-_WORTH_REPEATING_AGAIN = 1.5
+_REFILL_PER_SCHEDULED_CALL = 0.1
+_REPLIES_TO_KNOW_PROBE = 3
+_QUIET_EVIDENCE = 10
+"""At or below this evidence, an ordinary reply ends a signal's streak of odd ones."""
+_RATIO_TO_REPEAT = 4
+_RATIO_TO_REPEAT_AGAIN = 1.5
+_REPEAT_STAKE = 0.9
 _FADE = 0.98
-"""Without it, a judge whose replies are all equally odd would drift into suspicion and stay."""
+"""The share of evidence that each reply keeps.
+
+Without fading, a judge whose replies are all equally odd would drift into suspicion and stay.
+"""
 
 
-class Bet(NamedTuple):
+class SignalRule(NamedTuple):
+    """How one signal gathers evidence."""
+
     allowance: float
-    """They sum to 1."""
+    """The evidence that each scheduled call adds. The signals' allowances sum to 1."""
     stake: float
-    """About the share of replies that a new model is expected to make odd."""
+    """The share of evidence that a ratio multiplies: about the share of odd replies expected."""
     wording: str
 
 
-BETS: dict[Signal, Bet] = {
-    "verdict": Bet(0.45, 0.2, "changed verdict"),
-    "length": Bet(0.3, 0.7, "changed length"),
-    "longer": Bet(0.1, 0.5, "were longer than usual"),
-    "shorter": Bet(0.1, 0.5, "were shorter than usual"),
-    "input": Bet(0.05, 0.7, "counted a different number of input tokens"),
+SIGNAL_RULES: dict[Signal, SignalRule] = {
+    "verdict": SignalRule(0.45, 0.2, "changed verdict"),
+    "length": SignalRule(0.3, 0.7, "changed length"),
+    "longer": SignalRule(0.1, 0.5, "were longer than usual"),
+    "shorter": SignalRule(0.1, 0.5, "were shorter than usual"),
+    "input": SignalRule(0.05, 0.7, "counted a different number of input tokens"),
 }
-_REPEAT_STAKE = 0.9
 
 
 class Call(NamedTuple):
+    """One call that the canary wants made."""
+
     slot: Slot
     scheduled: bool
+    """False for an extra call, made out of suspicion."""
     repeat: bool = False
-    """Asks again a case whose verdict has just changed, instead of a random one."""
+    """It asks again a case whose verdict has just changed, instead of a random one."""
 
 
 class Suspect(NamedTuple):
+    """A probe that gave an odd reply: its usual reply until then, and the odd one."""
+
     slot: Slot
     before: Sample
     after: Sample
 
 
 @dataclass(slots=True)
-class Track:
-    """One signal's evidence, and the replies since it began to rise."""
+class SignalEvidence:
+    """One signal's evidence of a change, and the streak of replies since it began to rise."""
 
     evidence: float = 0
     replies: int = 0
     odd_replies: int = 0
     suspects: list[Suspect] = field(default_factory=list)
 
-    def bet(self, stake: float, ratio: float) -> None:
+    def update(self, stake: float, ratio: float) -> None:
+        """Take in one reply's ratio. A ratio over 1 means that the reply is odd."""
         self.evidence *= _FADE * (1 - stake + stake * ratio)
-        if ratio > 1 or (self.odd_replies and self.evidence > _QUIET):
+        if ratio > 1:
             self.replies += 1
-            self.odd_replies += ratio > 1
+            self.odd_replies += 1
+        elif self.odd_replies and self.evidence > _QUIET_EVIDENCE:
+            self.replies += 1
         else:
-            self.replies, self.odd_replies, self.suspects = 0, 0, []
+            self.replies = 0
+            self.odd_replies = 0
+            self.suspects = []
 
-    def acquit(self, slot: Slot) -> None:
+    def drop_suspect(self, slot: Slot) -> None:
         self.suspects = [suspect for suspect in self.suspects if suspect.slot != slot]
 
 
 @dataclass(slots=True)
 class Canary:
+    """The state of one judge's canary: what it asks next, and what it has seen so far."""
+
     probes: list[Probe]
     seed: int
     setup_left: int
+    """The set-up calls still to be made."""
     extra_left: float = EXTRA_CALLS
+    """What is left of the budget of extra calls."""
     draws: list[Slot] = field(default_factory=list)
     """What is left of this shuffled round of the probes."""
     repeats: list[Slot] = field(default_factory=list)
-    tracks: dict[Signal, Track] = field(default_factory=lambda: {name: Track() for name in BETS})
+    """Probes to ask again before the next draw, because their verdict has just changed."""
+    tracks: dict[Signal, SignalEvidence] = field(
+        default_factory=lambda: {signal: SignalEvidence() for signal in SIGNAL_RULES}
+    )
 
     @classmethod
     def start(cls, probes: list[Probe], seed: int) -> Self:
+        """A canary that has its whole set-up before it."""
         return cls(probes, seed, min(SETUP_CALLS, SETUP_ROUNDS * len(probes)))
 
     def afresh(self, probes: list[Probe]) -> Self:
-        """No evidence, and the same learned noise for the probes that remain.
+        """A canary for these probes with no evidence, which keeps what they have learned.
 
         Suspects are learned again: their replies hold either a passing fault or a freak streak.
         """
-        suspects = {suspect.slot for suspect in self.tracks[self.leading].suspects}
-        probes = [probe.unlearned() if probe.slot in suspects else probe for probe in probes]
+        suspects = {suspect.slot for suspect in self.suspects}
+        probes = [probe.without_replies() if probe.slot in suspects else probe for probe in probes]
         return type(self)(probes, self.seed, self.setup_left, self.extra_left)
 
     @property
@@ -120,12 +152,12 @@ class Canary:
 
     @property
     def alarmed(self) -> bool:
-        return self.evidence >= ALARM
+        return self.evidence >= ALARM_EVIDENCE
 
     @property
     def suspicious(self) -> bool:
-        """Another call is wanted at once."""
-        return self.extra_left >= 1 and SUSPICION <= self.evidence < ALARM
+        """Whether an extra call is wanted at once, and the budget allows one."""
+        return self.extra_left >= 1 and SUSPICION_EVIDENCE <= self.evidence < ALARM_EVIDENCE
 
     @property
     def phase(self) -> Phase:
@@ -136,15 +168,28 @@ class Canary:
         return "suspicious" if self.suspicious else "watching"
 
     @property
-    def leading(self) -> Signal:
-        return max(BETS, key=lambda signal: self.tracks[signal].evidence / BETS[signal].allowance)
+    def leading_signal(self) -> Signal:
+        """The signal that has the most evidence for the size of its allowance."""
+
+        def growth(signal: Signal) -> float:
+            return self.tracks[signal].evidence / SIGNAL_RULES[signal].allowance
+
+        return max(SIGNAL_RULES, key=growth)
+
+    @property
+    def suspects(self) -> list[Suspect]:
+        """The probes whose odd replies gave the leading signal its evidence."""
+        return self.tracks[self.leading_signal].suspects
 
     @property
     def finding(self) -> str:
-        track, wording = self.tracks[self.leading], BETS[self.leading].wording
+        """What the leading signal has seen, in words."""
+        track = self.tracks[self.leading_signal]
+        wording = SIGNAL_RULES[self.leading_signal].wording
         return f"{track.odd_replies} of the last {track.replies} canary replies {wording}"
 
     def next_call(self, *, scheduled: bool) -> Call:
+        """Take the next probe to ask: one that is due a repeat, or else the next of the round."""
         if self.repeats:
             return Call(self.repeats.pop(), scheduled, repeat=True)
         if not self.draws:
@@ -154,54 +199,74 @@ class Canary:
         return Call(self.draws.pop(), scheduled)
 
     def pay(self, call: Call) -> None:
-        """Count an answered call against the budgets."""
+        """Count an answered call against the set-up or, after it, the budget of extra calls."""
         if self.setup_left:
             self.setup_left -= 1
+        elif call.scheduled:
+            self.extra_left = min(self.extra_left + _REFILL_PER_SCHEDULED_CALL, EXTRA_CALLS)
         else:
-            self.extra_left = min(self.extra_left + (0.1 if call.scheduled else -1), EXTRA_CALLS)
+            self.extra_left -= 1
 
     def observe(self, call: Call, sample: Sample) -> None:
+        """Keep a call's reply, and update the evidence by it."""
         probe = next(probe for probe in self.probes if probe.slot == call.slot)
         if call.repeat:
-            self._repeated(probe, sample)
+            self._observe_repeat(probe, sample)
         else:
-            self._drawn(probe, sample, call.scheduled)
+            self._observe_draw(probe, sample, call.scheduled)
 
-    def _drawn(self, probe: Probe, sample: Sample, scheduled: bool) -> None:
-        """The probe was picked at random, so the whole panel's average oddness applies."""
-        odd = probe.add(sample)
-        if len(probe.samples) <= _KNOWN_AFTER:
+    def _observe_draw(self, probe: Probe, sample: Sample, scheduled: bool) -> None:
+        """Update every signal. The probe was picked at random, so all probes are its yardstick."""
+        oddness = probe.add(sample)
+        if len(probe.samples) <= _REPLIES_TO_KNOW_PROBE:
             return
-        known = [p.usual_oddness for p in self.probes if len(p.samples) >= _KNOWN_AFTER]
-        ratios = {
-            signal: score * len(known) / sum([each.get(signal, 0) for each in known])
-            for signal, score in odd.items()
-            if score
-        }
+        ratios = self._over_average(oddness)
         for signal, track in self.tracks.items():
-            track.evidence += BETS[signal].allowance * scheduled
-            track.bet(BETS[signal].stake, ratio := ratios.get(signal, 0))
+            rule = SIGNAL_RULES[signal]
+            ratio = ratios.get(signal, 0)
+            if scheduled:
+                track.evidence += rule.allowance
+            track.update(rule.stake, ratio)
             if ratio > 1:
-                track.acquit(probe.slot)
-                track.suspects.append(Suspect(probe.slot, usual(probe.samples[:-1]), sample))
-        if ratios.get("verdict", 0) >= _WORTH_REPEATING and not self.setup_left:
-            self._repeat(probe)
+                track.drop_suspect(probe.slot)
+                track.suspects.append(Suspect(probe.slot, usual_sample(probe.samples[:-1]), sample))
+        if ratios.get("verdict", 0) >= _RATIO_TO_REPEAT and not self.setup_left:
+            self._ask_again(probe)
 
-    def _repeated(self, probe: Probe, sample: Sample) -> None:
-        """The probe was picked for its last verdict, so only its own replies apply."""
-        changed_to, track = probe.samples[-1].verdict, self.tracks["verdict"]
+    def _over_average(self, oddness: dict[Signal, float]) -> dict[Signal, float]:
+        """A reply's oddness over the average of the known probes, for each signal that is odd."""
+        known = [probe for probe in self.probes if len(probe.samples) >= _REPLIES_TO_KNOW_PROBE]
+        ratios = {}
+        for signal, score in oddness.items():
+            if score:
+                total = sum([probe.usual_oddness.get(signal, 0) for probe in known])
+                ratios[signal] = score * len(known) / total
+        return ratios
+
+    def _observe_repeat(self, probe: Probe, sample: Sample) -> None:
+        """Update the verdict signal by whether the changed verdict came again.
+
+        The probe was picked for its last verdict, so its own replies are its yardstick.
+        """
+        changed_to = probe.samples[-1].verdict
         probe.add(sample)
-        verdicts = [each.verdict for each in probe.samples]
-        # Coin flips can look steady for a while, so no probe counts as steadier than the rest.
-        rest = [other.dissent**2 for other in self.probes if other is not probe]
-        chance = max(verdicts.count(changed_to) / len(verdicts), sqrt(fmean(rest or [0])))
-        ratio = 1 / chance if sample.verdict == changed_to else 0
-        track.bet(_REPEAT_STAKE, ratio)
-        if ratio >= _WORTH_REPEATING_AGAIN:
-            self._repeat(probe)
-        elif not ratio:
-            track.acquit(probe.slot)
+        came_again = sample.verdict == changed_to
+        ratio = 1 / self._chance_of(changed_to, probe) if came_again else 0
+        track = self.tracks["verdict"]
+        track.update(_REPEAT_STAKE, ratio)
+        if not came_again:
+            track.drop_suspect(probe.slot)
+        elif ratio >= _RATIO_TO_REPEAT_AGAIN:
+            self._ask_again(probe)
 
-    def _repeat(self, probe: Probe) -> None:
-        if self.leading == "verdict":  # Otherwise a random probe has more to tell.
+    def _chance_of(self, verdict: str | None, probe: Probe) -> float:
+        """How likely noise alone is to give the probe this verdict."""
+        verdicts = [sample.verdict for sample in probe.samples]
+        own_share = verdicts.count(verdict) / len(verdicts)
+        # Coin flips can look steady for a while, so no probe counts as steadier than the rest.
+        squares = [other.disagreement**2 for other in self.probes if other is not probe]
+        return max(own_share, sqrt(fmean(squares or [0])))
+
+    def _ask_again(self, probe: Probe) -> None:
+        if self.leading_signal == "verdict":  # Otherwise a random probe has more to tell.
             self.repeats.append(probe.slot)

@@ -12,12 +12,13 @@ from monitor.core.figure import Figure
 from monitor.core.text import digest
 
 PANEL_SIZE = 32
+"""The most probes that a canary has."""
 REPLIES_KEPT = 20
 _HARD_PER_EASY = 2
 
 
 class Answer(NamedTuple):
-    """One judgment of a run."""
+    """One reply of a run, beside the human label of its case."""
 
     label: str
     sample: Sample
@@ -25,24 +26,30 @@ class Answer(NamedTuple):
 
 @dataclass(slots=True)
 class Probe:
+    """One prompt that the canary asks over and over, with its latest replies. Stored as JSON."""
+
     slot: Slot
     first: Sample
     """The run's reply. It chose the probe, so it is no fair sample and is not among `samples`."""
     hard: bool
+    """The judge disagreed on it with the humans, or with itself."""
     weight: float
     """How many of the run's judgments the probe stands for."""
     samples: list[Sample] = field(default_factory=list)
     usual_oddness: dict[Signal, float] = field(default_factory=dict)
+    """The mean oddness of `samples`, by each signal on which they differ."""
 
     @property
-    def dissent(self) -> float:
+    def disagreement(self) -> float:
         """How often two of the replies differ in verdict."""
         if "verdict" not in self.usual_oddness:
             return 0
-        counts, total = Counter(sample.verdict for sample in self.samples), len(self.samples)
-        return 1 - sum(n * (n - 1) for n in counts.values()) / (total * (total - 1))
+        counts = Counter(sample.verdict for sample in self.samples)
+        agreeing_pairs = sum(count * (count - 1) for count in counts.values())
+        all_pairs = len(self.samples) * (len(self.samples) - 1)
+        return 1 - agreeing_pairs / all_pairs
 
-    def unlearned(self) -> Self:
+    def without_replies(self) -> Self:
         return replace(self, samples=[], usual_oddness={})
 
     def add(self, sample: Sample) -> dict[Signal, float]:
@@ -53,24 +60,34 @@ class Probe:
         return {signal: each[-1] for signal, each in scores.items()}
 
 
+class _Stratum(NamedTuple):
+    """A sort of judgment. Each sort gets some of the probes."""
+
+    hard: bool
+    verdict: str | None
+
+
 def choose_probes(answers: Mapping[Slot, Answer]) -> list[Probe]:
-    """Mostly judgments that the judge finds hard, where a new model is likeliest to differ.
+    """Pick probes from a run: mostly hard ones, where a new model is likeliest to differ.
 
     Every verdict gets easy ones too: a judge that turns lenient keeps its false passes.
     """
-    strata: dict[tuple[bool, str | None], list[Slot]] = defaultdict(list)
+    strata: dict[_Stratum, list[Slot]] = defaultdict(list)
     for slot in sorted(answers, key=digest):
-        strata[_is_hard(slot, answers), answers[slot].sample.verdict].append(slot)
-    turns = [
-        ((place + 0.5) / (_HARD_PER_EASY if hard else 1), slot, hard, verdict)
-        for (hard, verdict), slots in strata.items()
-        for place, slot in enumerate(slots[:PANEL_SIZE])
-    ]
-    chosen = sorted(turns, key=lambda turn: turn[:2])[:PANEL_SIZE]
-    taken = Counter((hard, verdict) for _, _, hard, verdict in chosen)
+        strata[_Stratum(_is_hard(slot, answers), answers[slot].sample.verdict)].append(slot)
+
+    # The strata take turns to give a probe, and a hard one has its turn more often.
+    turns = []
+    for stratum, slots in strata.items():
+        frequency = _HARD_PER_EASY if stratum.hard else 1
+        for place, slot in enumerate(slots[:PANEL_SIZE]):
+            turns.append(((place + 0.5) / frequency, slot, stratum))
+    chosen = {slot: stratum for _, slot, stratum in sorted(turns)[:PANEL_SIZE]}
+
+    taken = Counter(chosen.values())
     return [
-        Probe(slot, answers[slot].sample, hard, len(strata[hard, verdict]) / taken[hard, verdict])
-        for _, slot, hard, verdict in chosen
+        Probe(slot, answers[slot].sample, stratum.hard, len(strata[stratum]) / taken[stratum])
+        for slot, stratum in chosen.items()
     ]
 
 
@@ -80,14 +97,16 @@ def repeat_noise(probes: Sequence[Probe]) -> Figure | None:
     if not repeated:
         return None
     total = sum(probe.weight for probe in repeated)
-    share = sum(probe.weight * probe.dissent for probe in repeated) / total
+    share = sum(probe.weight * probe.disagreement for probe in repeated) / total
     effective_cases = total**2 / sum(probe.weight**2 for probe in repeated)
     return rate(share * effective_cases, effective_cases)
 
 
 def _is_hard(slot: Slot, answers: Mapping[Slot, Answer]) -> bool:
-    """The judge disagrees with itself when the answers trade places, or else with the humans."""
+    """Whether the judge disagrees with itself when the answers swap, or else with the humans."""
     label, sample = answers[slot]
-    if other := answers.get((slot[0], not slot[1])):
-        return sample.verdict is None or other.sample.verdict != mirror_label(sample.verdict)
+    case_id, swapped = slot
+    other_order = answers.get((case_id, not swapped))
+    if other_order:
+        return sample.verdict is None or other_order.sample.verdict != mirror_label(sample.verdict)
     return sample.verdict != label

@@ -1,4 +1,4 @@
-"""What a reply gives away for free, and how odd it is beside other replies to the same prompt."""
+"""The signals in a reply, and how odd each is beside other replies to the same prompt."""
 
 from collections.abc import Sequence
 from math import log
@@ -6,15 +6,18 @@ from statistics import median_low, mode
 from typing import Literal, NamedTuple
 
 Signal = Literal["verdict", "longer", "shorter", "length", "input"]
+"""What can show a new model: the verdict, the output tokens (three ways) and the input tokens."""
 Oddness = dict[Signal, list[float]]
 
 INPUT_SLACK = 2
-"""Tokens. A gateway that adds today's date to the prompt moves the count by this much."""
+"""The change in input tokens that is ignored. A gateway that adds today's date causes as much."""
 _DISSENT_POWER = 6
 """Makes a lone dissenter 64 times as odd as either side of a coin flip."""
 
 
 class Sample(NamedTuple):
+    """The parts of one reply that the canary compares."""
+
     verdict: str | None
     """None for an invalid reply, which counts as one more class."""
     output_tokens: int | None = None
@@ -28,26 +31,29 @@ def oddness(samples: Sequence[Sample]) -> Oddness:
     """
     verdicts, outputs, inputs = zip(*samples, strict=True)
     found: Oddness = {}
-    if len(classes := set(verdicts)) > 1:
+    classes = set(verdicts)
+    if len(classes) > 1:
         others = len(samples) - 1
         dissent = {name: (1 - (verdicts.count(name) - 1) / others) for name in classes}
         found["verdict"] = [dissent[name] ** _DISSENT_POWER for name in verdicts]
-    if moves := _moves(outputs, 0):
+    moves = _log_ratios(outputs, 0)
+    if moves:
         found["length"] = [move * move for move in moves]
         found["longer"] = [move * move if move > 0 else 0 for move in moves]
         found["shorter"] = [move * move if move < 0 else 0 for move in moves]
-    if moves := _moves(inputs, INPUT_SLACK):
+    moves = _log_ratios(inputs, INPUT_SLACK)
+    if moves:
         found["input"] = [move * move for move in moves]
     return found
 
 
-def usual(samples: Sequence[Sample]) -> Sample:
+def usual_sample(samples: Sequence[Sample]) -> Sample:
     """The commonest verdict and the median counts."""
     verdicts, outputs, inputs = zip(*samples, strict=True)
     return Sample(mode(verdicts), _usual_count(outputs), _usual_count(inputs))
 
 
-def nearer(signal: Signal, sample: Sample, this: Sample, that: Sample) -> bool:
+def is_nearer(signal: Signal, sample: Sample, this: Sample, that: Sample) -> bool:
     """Whether, by one signal, a sample is more like `this` than like `that`."""
     if signal == "verdict":
         return sample.verdict == this.verdict != that.verdict
@@ -66,8 +72,11 @@ def _usual_count(counts: Sequence[int | None]) -> int | None:
     return median_low(known) if known else None
 
 
-def _moves(counts: Sequence[int | None], slack: int) -> list[float]:
-    """Log ratios to the usual count, since lengths vary in proportion to their size."""
-    if len(set(counts)) == 1 or not (middle := _usual_count(counts)):
+def _log_ratios(counts: Sequence[int | None], slack: int) -> list[float]:
+    """Each count's log ratio to the usual one, since lengths vary in proportion to their size."""
+    if len(set(counts)) == 1:
+        return []
+    middle = _usual_count(counts)
+    if not middle:
         return []
     return [log(n / middle) if n and abs(n - middle) > slack else 0 for n in counts]

@@ -6,44 +6,69 @@ gold file shows what was never covered at all.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
 from math import sqrt
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from monitor.traffic.stats.pool import Mask, Pool, views
+from monitor.traffic.stats.graph import Mask, RecordGraph, single_fields
 from monitor.traffic.stats.profile import Profile
-from monitor.traffic.stats.region import Region, find_region, find_unseen, varied
+from monitor.traffic.stats.region import Region, find_region, find_unseen, pick_examples
 
 QUEUE_LENGTH = 50
 _GAP_P = 1e-4
 _CASES_FOR_ALL_TRAFFIC = 30
 """A region needs this many cases times the root of its share: 15 for a quarter of the traffic."""
-_STRAYS = 0.01
-_LOOSE = 0.6
+_STRAY_SHARE = 0.01
+"""The share of any gold file that falls inside a region by accident."""
+_GOLD_GAP_DISCOUNT = 0.6
+"""Favours a gap that earlier traffic shows, which outlines it better than a few gold cases do."""
 _HEAVIEST = 10
+"""The most weight that one case gets, in multiples of the mean."""
 
 
 class Coverage(NamedTuple):
+    """How well the gold set covers one window."""
+
     uncovered: float
+    """The share of the window that lies in the largest gap."""
     queue: list[int]
-    """Positions in the window, most useful first."""
+    """The records to label, as positions in the window, most useful first."""
     shown_by: int | None
     """The key of the earlier sample that showed the gap, if one did."""
     weights: list[float]
     """How much of the window each gold case stands for; 1 on average."""
 
 
+class _Origins(NamedTuple):
+    """Where each record of a graph came from."""
+
+    window: Mask
+    gold_file: Mask
+    label_queue: Mask
+    earlier: Mask
+
+    @classmethod
+    def of(cls, graph: RecordGraph, window_size: int, from_queue: Sequence[bool]) -> Self:
+        """For a graph of the window, then the gold set, then perhaps earlier traffic."""
+        origins = cls(*np.zeros((4, len(graph)), bool))
+        gold_end = window_size + len(from_queue)
+        origins.window[:window_size] = True
+        origins.gold_file[window_size:gold_end] = np.logical_not(from_queue)
+        origins.label_queue[window_size:gold_end] = from_queue
+        origins.earlier[gold_end:] = True
+        return origins
+
+
 class _Gap(NamedTuple):
     uncovered: float
-    pool: Pool
+    graph: RecordGraph
     region: Region
     shown_by: int | None
 
-    def worth(self) -> float:
-        """As the source of the queue. Earlier traffic outlines a gap better than a few cases do."""
-        return self.uncovered * (_LOOSE if self.shown_by is None else 1)
+    def priority(self) -> float:
+        """The queue is drawn from the gap with the highest."""
+        return self.uncovered * (_GOLD_GAP_DISCOUNT if self.shown_by is None else 1)
 
 
 def measure_coverage(
@@ -53,66 +78,82 @@ def measure_coverage(
     from_queue: Sequence[bool],
     can_queue: Sequence[bool],
 ) -> Coverage:
-    """Compares by the fields of `gold`. Production's verdicts play no part."""
-    fields, size = list(gold.columns), len(window)
+    """Look for gaps, comparing by the fields of `gold`. Production's verdicts play no part.
 
-    def sides(pool: Pool) -> tuple[Mask, Mask, Mask]:
-        """The window's records, the gold file's cases, and the cases from the queue."""
-        recent, filed, queued = np.zeros((3, len(pool.node)), bool)
-        cases = slice(size, size + len(gold))
-        recent[:size], filed[cases], queued[cases] = True, np.logical_not(from_queue), from_queue
-        return recent, filed, queued
+    `from_queue` says of each gold case whether it was labelled in the queue, and `can_queue` of
+    each record of the window whether it may be offered there.
+    """
+    fields = list(gold.columns)
+    with_gold = RecordGraph.of([window, gold], fields, fields)
+    origins = _Origins.of(with_gold, len(window), from_queue)
 
-    def gaps(with_gold: Pool) -> Iterator[_Gap]:
-        for view in views(fields):
-            pool = with_gold if view == fields else Pool.of([window, gold], fields, view)
-            recent, filed, queued = sides(pool)
-            region = find_region(
-                pool, recent, filed, pool.delegates(recent | filed, preferred=filed)
-            )
-            yield _Gap(_uncovered(pool, region, recent, filed, queued), pool, region, None)
-        for (key, profile), view in product(earlier.items(), views(fields)):
-            pool = Pool.of([window, gold, profile], fields, view)
-            recent, filed, queued = sides(pool)
-            past = ~(recent | filed | queued)
-            region = find_unseen(pool, recent, past) or find_region(
-                pool, recent, past, pool.delegates(recent | past)
-            )
-            yield _Gap(_uncovered(pool, region, recent, filed, queued), pool, region, key)
+    def other_gaps() -> Iterator[_Gap]:
+        """One at a time, as each holds a graph."""
+        for single in single_fields(fields):
+            yield _gap_in_gold_file(RecordGraph.of([window, gold], fields, single), origins)
+        for key, profile in earlier.items():
+            for compared in (fields, *single_fields(fields)):
+                graph = RecordGraph.of([window, gold, profile], fields, compared)
+                yield _gap_in_earlier(graph, _Origins.of(graph, len(window), from_queue), key)
 
-    with_gold = Pool.of([window, gold], fields, fields)
-    found = gaps(with_gold)  # One at a time, as each holds a pool.
-    gap = next(found)
-    uncovered = gap.uncovered
-    for other in found:
-        uncovered, gap = max(uncovered, other.uncovered), max(gap, other, key=_Gap.worth)
-    weights = _weights(with_gold, sides(with_gold)[0])
+    best = _gap_in_gold_file(with_gold, origins)
+    uncovered = best.uncovered
+    for gap in other_gaps():
+        uncovered = max(uncovered, gap.uncovered)
+        best = max(best, gap, key=_Gap.priority)
+
+    weights = _case_weights(with_gold, origins.window)
     if not uncovered:
         return Coverage(0, [], None, weights)
-    candidates = np.flatnonzero(gap.region.inside[:size] & np.array(can_queue))
-    return Coverage(uncovered, varied(gap.pool, candidates, QUEUE_LENGTH), gap.shown_by, weights)
+    candidates = np.flatnonzero(best.region.inside[: len(window)] & np.array(can_queue))
+    queue = pick_examples(best.graph, candidates, QUEUE_LENGTH)
+    return Coverage(uncovered, queue, best.shown_by, weights)
 
 
-def _uncovered(pool: Pool, region: Region, recent: Mask, filed: Mask, queued: Mask) -> float:
+def _gap_in_gold_file(graph: RecordGraph, origins: _Origins) -> _Gap:
+    """The region of the window that the gold file lacks."""
+    distinct = graph.one_per_node(origins.window | origins.gold_file, preferred=origins.gold_file)
+    region = find_region(graph, origins.window, origins.gold_file, distinct)
+    return _Gap(_uncovered_share(graph, region, origins), graph, region, None)
+
+
+def _gap_in_earlier(graph: RecordGraph, origins: _Origins, key: int) -> _Gap:
+    """The region of the window that the earlier sample with this key lacks."""
+    region = find_unseen(graph, origins.window, origins.earlier)
+    if region is None:
+        distinct = graph.one_per_node(origins.window | origins.earlier)
+        region = find_region(graph, origins.window, origins.earlier, distinct)
+    return _Gap(_uncovered_share(graph, region, origins), graph, region, key)
+
+
+def _uncovered_share(graph: RecordGraph, region: Region, origins: _Origins) -> float:
+    """The region's share of the window, which falls to 0 as the region gains gold cases."""
     if region.p_value > _GAP_P or not region.share:
         return 0
+    traffic_inside = region.inside & origins.window
+
     # Some of any file strays into the region's edge, and of a large file that would be enough to
     # hide a gap. So the file counts as if it had 100 cases, or by its cases in the surer half.
-    core = region.score >= np.median(region.score[region.inside & recent])
-    in_file = max(
-        region.inside[filed].sum() * 100 / max(filed.sum(), 100),
-        2 * core[filed].sum() - _STRAYS * filed.sum(),
-    )
-    cases = in_file + region.inside[queued].sum()
-    distinct = np.count_nonzero(pool.marks(region.inside & recent))
-    enough = min(_CASES_FOR_ALL_TRAFFIC * sqrt(region.share), distinct)
-    return region.share * max(1 - float(cases / enough) ** 2, 0)
+    file_size = origins.gold_file.sum()
+    per_hundred = region.inside[origins.gold_file].sum() * 100 / max(file_size, 100)
+    surer_half = region.score >= np.median(region.score[traffic_inside])
+    by_surer_half = 2 * surer_half[origins.gold_file].sum() - _STRAY_SHARE * file_size
+    cases = max(per_hundred, by_surer_half) + region.inside[origins.label_queue].sum()
+
+    distinct_texts = np.count_nonzero(graph.count_by_node(traffic_inside))
+    cases_needed = min(_CASES_FOR_ALL_TRAFFIC * sqrt(region.share), distinct_texts)
+    return region.share * max(1 - float(cases / cases_needed) ** 2, 0)
 
 
-def _weights(pool: Pool, recent: Mask) -> list[float]:
+def _case_weights(graph: RecordGraph, in_window: Mask) -> list[float]:
     """The density of the window around each gold case, over that of the gold set."""
-    marks = np.column_stack([pool.marks(side) / side.sum() for side in (recent, ~recent)])
-    traffic, cases = (pool.spread(marks) + 0.02 * marks)[pool.node[~recent]].T
-    weights = traffic / cases + 1e-3
+    in_gold = ~in_window
+    shares = np.column_stack(
+        [graph.count_by_node(side) / side.sum() for side in (in_window, in_gold)]
+    )
+    # A little of its own share keeps a case that has no neighbours from a density of 0.
+    densities = graph.smooth(shares) + 0.02 * shares
+    of_window, of_gold = densities[graph.node_of[in_gold]].T
+    weights = of_window / of_gold + 1e-3
     weights = np.minimum(weights, _HEAVIEST * weights.mean())
     return [float(weight) for weight in weights / weights.mean()]

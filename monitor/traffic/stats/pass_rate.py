@@ -8,30 +8,35 @@ from monitor.core.figure import Figure
 from monitor.core.summary import PassCounts
 from monitor.core.version import Version
 
-_SEED, _DRAWS = 1978, 8000
+_SEED = 1978
+_DRAWS = 8000
 _PRIOR = 0.5
 
 
 def corrected_pass_rate(
     version: Version, verdicts: Mapping[str, int], gold: PassCounts
 ) -> Figure | None:
-    """`verdicts` counts production's by class. Invalid ones are left out, as they are of `gold`.
+    """The share of production that humans would pass, with its interval.
 
+    `verdicts` counts production's by class. Invalid ones are left out, as they are of `gold`.
     None unless the judge clearly tells passes from fails, since the estimate divides by that.
     """
     passed, failed = (
         sum(verdicts.get(name, 0) for name in version.classes if version.passes(name) is side)
         for side in (True, False)
     )
+    # Three pass rates of the judge: in production, on human passes and on human fails.
     hits = np.array([passed, gold.true_passes, gold.false_passes])
     misses = np.array([failed, gold.false_fails, gold.true_fails])
     if not (hits + misses).all():
         return None
     draws = np.random.default_rng(_SEED).beta(hits + _PRIOR, misses + _PRIOR, (_DRAWS, 3))
-    seen, of_passes, of_fails = np.vstack([hits / (hits + misses), draws]).T
-    power = of_passes - of_fails
-    if min(power[0], np.quantile(power, 0.025)) <= 0:
+    observed = hits / (hits + misses)
+    # In each of these, the first value is the observed one and the rest are draws.
+    in_production, on_passes, on_fails = np.vstack([observed, draws]).T
+    separation = on_passes - on_fails
+    if min(separation[0], np.quantile(separation, 0.025)) <= 0:
         return None
-    rates = np.clip((seen - of_fails) / np.maximum(power, 1e-9), 0, 1)
+    rates = np.clip((in_production - on_fails) / np.maximum(separation, 1e-9), 0, 1)
     low, high = np.quantile(rates, [0.02, 0.98])  # At 2.5%, small gold sets fall short of 95%.
     return Figure.around(float(rates[0]), float(low), float(high))

@@ -26,28 +26,36 @@ Vectors = Any
 
 
 class Embedded(NamedTuple):
+    """The embeddings of some texts."""
+
     space: str
     """Names the model. Vectors from two spaces cannot be compared."""
     vectors: Mapping[int, NDArray[Any]]
     """By `text_key`."""
 
 
-class Column(NamedTuple):
+class FieldProfile(NamedTuple):
+    """One field of a sample, with an entry in each array for each record."""
+
     keys: NDArray[np.uint64]
+    """The `text_key` of each text."""
     lengths: NDArray[np.int64]
     vectors: Vectors
 
 
 def text_key(text: str) -> int:
-    """The same for texts that differ only in case and spacing."""
+    """A hash of the text, the same for texts that differ only in case and spacing."""
     plain = " ".join(text.casefold().split())
     return int.from_bytes(hashlib.sha256(plain.encode()).digest()[:8])
 
 
 @dataclass(frozen=True)
 class Profile:
+    """A sample of records as the hashes, lengths and vectors of their fields."""
+
     space: str
-    columns: dict[str, Column]
+    """Names what made the vectors: word features, or an embedding model."""
+    columns: dict[str, FieldProfile]
     verdicts: NDArray[np.str_]
     """Empty where production gave none."""
     word_counts: NDArray[np.int64]
@@ -61,33 +69,37 @@ class Profile:
         verdicts: Sequence[str | None] = (),
         embedded: Embedded | None = None,
     ) -> Self:
-        columns, words = {}, {}
+        """Profile these fields of the records, by their words unless `embedded` is given."""
+        columns = {}
+        words_by_record: list[set[str]] = [set() for _ in records]
         for name in fields:
             texts = [record[name] for record in records]
             keys = [text_key(text) for text in texts]
-            words[name] = [words_of(text) for text in texts]
-            columns[name] = Column(
-                np.array(keys, np.uint64),
-                np.array([len(text) for text in texts]),
-                np.array([embedded.vectors[key] for key in keys], np.float16)
-                if embedded
-                else word_features(words[name]),
-            )
-        seen = Counter(
-            word for record in zip(*words.values(), strict=True) for word in set().union(*record)
-        )
-        counts = np.bincount(word_slots(list(seen)), list(seen.values()), WORD_SLOTS)
+            words = [words_of(text) for text in texts]
+            for of_record, of_field in zip(words_by_record, words, strict=True):
+                of_record.update(of_field)
+            vectors: Vectors
+            if embedded:
+                vectors = np.array([embedded.vectors[key] for key in keys], np.float16)
+            else:
+                vectors = word_features(words)
+            lengths = np.array([len(text) for text in texts])
+            columns[name] = FieldProfile(np.array(keys, np.uint64), lengths, vectors)
+        uses = Counter(word for of_record in words_by_record for word in of_record)
+        word_counts = np.bincount(word_slots(list(uses)), list(uses.values()), WORD_SLOTS)
         return cls(
-            embedded.space if embedded else SPACE,
-            columns,
-            np.array([verdict or "" for verdict in verdicts or [None] * len(records)]),
-            counts.astype(np.int64),
+            space=embedded.space if embedded else SPACE,
+            columns=columns,
+            verdicts=np.array([verdict or "" for verdict in verdicts or [None] * len(records)]),
+            word_counts=word_counts.astype(np.int64),
         )
 
     def __len__(self) -> int:
         return len(self.verdicts)
 
     def comparable(self, other: "Profile") -> bool:
+        """Whether both have the same fields, with vectors of the same sort."""
+
         def widths(profile: Profile) -> dict[str, int]:
             return {name: column.vectors.shape[1] for name, column in profile.columns.items()}
 
@@ -102,7 +114,7 @@ class Profile:
         }
 
     def pack(self) -> bytes:
-        """A NumPy `.npz` archive of plain arrays."""
+        """The profile as it is stored: a NumPy `.npz` archive of plain arrays."""
         arrays: dict[str, Any] = {
             "space": self.space,
             "fields": list(self.columns),
@@ -112,12 +124,14 @@ class Profile:
         for at, (keys, lengths, vectors) in enumerate(self.columns.values()):
             arrays |= {f"keys{at}": keys, f"lengths{at}": lengths}
             if sparse.issparse(vectors):
+                # Numbering only the features in use lets the indices take a smaller type.
                 used, indices = np.unique(vectors.indices, return_inverse=True)
                 compact = indices.astype(np.min_scalar_type(len(used)))
                 arrays |= {f"used{at}": used, f"indices{at}": compact, f"rows{at}": vectors.indptr}
             else:
                 arrays[f"vectors{at}"] = vectors
-        np.savez_compressed(packed := io.BytesIO(), allow_pickle=False, **arrays)
+        packed = io.BytesIO()
+        np.savez_compressed(packed, allow_pickle=False, **arrays)
         return packed.getvalue()
 
     @classmethod
@@ -127,12 +141,13 @@ class Profile:
         def vectors(at: int) -> Vectors:
             if f"vectors{at}" in arrays:
                 return arrays[f"vectors{at}"]
-            indices, rows = arrays[f"used{at}"][arrays[f"indices{at}"]], arrays[f"rows{at}"]
+            indices = arrays[f"used{at}"][arrays[f"indices{at}"]]
+            rows = arrays[f"rows{at}"]
             present = np.ones(len(indices), bool)
             return sparse.csr_array((present, indices, rows), shape=(len(rows) - 1, FEATURES))
 
         columns = {
-            name: Column(arrays[f"keys{at}"], arrays[f"lengths{at}"], vectors(at))
+            name: FieldProfile(arrays[f"keys{at}"], arrays[f"lengths{at}"], vectors(at))
             for at, name in enumerate(arrays["fields"].tolist())
         }
         return cls(str(arrays["space"]), columns, arrays["verdicts"], arrays["word_counts"])

@@ -6,77 +6,113 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binom, hypergeom
 
-from monitor.traffic.stats.pool import Mask, Pool
+from monitor.traffic.stats.graph import Mask, RecordGraph
 from monitor.traffic.stats.similarity import Indices
 
 _FOLDS = 20
 _TIMES_AS_COMMON = 3
-_NEVER_REPEATED, _UNSEEN_P = 0.02, 0.001
+_MOST_UNREPEATED = 0.02
+"""Traffic is canned if at most this share of one sample's records is missing from the other."""
+_UNSEEN_P = 0.001
 
 
 class Region(NamedTuple):
+    """A part of the graph in which one sample, "ours", is far commoner than another, "theirs"."""
+
     score: NDArray[np.float32]
-    """For every record in the pool, how much its surroundings belong to the first sample."""
+    """For every record in the graph, how much its surroundings belong to ours."""
     inside: Mask
     share: float
-    """The first sample's share of the region less the second's, repeats included."""
+    """The share of ours that is inside, less the share of theirs, repeats included."""
     p_value: float
     """Of the split inside the region. It was picked from many, so only a tiny value counts."""
 
 
-def find_region(pool: Pool, ours: Mask, theirs: Mask, delegates: Indices) -> Region:
-    """The largest stretch in which `ours` are several times as common as `theirs`.
+def find_region(graph: RecordGraph, ours: Mask, theirs: Mask, distinct: Indices) -> Region:
+    """The largest region in which `ours` are several times as common as `theirs`.
 
-    Each node is scored without its own mark, so it cannot vouch for itself.
+    `distinct` is one record from each node, and decides which of the two that node counts for.
     """
-    own, other = (pool.marks(delegates[side[delegates]]) for side in (ours, theirs))
-    if not (own.any() and other.any()):
+    our_nodes = graph.count_by_node(distinct[ours[distinct]])
+    their_nodes = graph.count_by_node(distinct[theirs[distinct]])
+    if not (our_nodes.any() and their_nodes.any()):
         return Region(np.zeros(len(ours), np.float32), np.zeros_like(ours), 0, 1)
-    nodes = np.arange(len(own))
-    visible = nodes[:, None] % _FOLDS != np.arange(_FOLDS)
-    seen = [marks[:, None] * visible for marks in (own, other)]
-    own_mass, other_mass = (marks / np.maximum(marks.sum(axis=0), 1) for marks in seen)
-    score = pool.leaning(own_mass - other_mass)[nodes, nodes % _FOLDS]
+    score = _score_nodes(graph, our_nodes, their_nodes)
 
+    # Take the best-scoring nodes, up to where the gain peaks. That may be none of them.
     ranked = np.argsort(-score, kind="stable")
-    gain = np.cumsum((own / own.sum() - _TIMES_AS_COMMON * other / other.sum())[ranked])
-    chosen = np.isin(nodes, ranked[: np.argmax(np.r_[0, gain])])
-    inside = chosen[pool.node]
-    here, there = float(inside[ours].mean()), float(inside[theirs].mean())
-    hits, misses, total = (int(n.sum()) for n in (own[chosen], other[chosen], own + other))
-    return Region(
-        score[pool.node],
-        inside,
-        here - there if here > 2 * there else 0,
-        float(hypergeom.sf(hits - 1, total, int(own.sum()), hits + misses)),
+    gain = our_nodes / our_nodes.sum() - _TIMES_AS_COMMON * their_nodes / their_nodes.sum()
+    size = np.argmax(np.r_[0, np.cumsum(gain[ranked])])
+    chosen = np.isin(np.arange(len(score)), ranked[:size])
+
+    inside = chosen[graph.node_of]
+    our_share = float(inside[ours].mean())
+    their_share = float(inside[theirs].mean())
+    share = our_share - their_share if our_share > 2 * their_share else 0
+
+    all_nodes = our_nodes + their_nodes
+    p_value = hypergeom.sf(
+        int(our_nodes[chosen].sum()) - 1,
+        int(all_nodes.sum()),
+        int(our_nodes.sum()),
+        int(all_nodes[chosen].sum()),
     )
+    return Region(score[graph.node_of], inside, share, float(p_value))
 
 
-def find_unseen(pool: Pool, ours: Mask, theirs: Mask) -> Region | None:
-    """Texts that `theirs` lack, where those are a fixed repertoire that `ours` repeat in full.
+def _score_nodes(
+    graph: RecordGraph, our_nodes: NDArray[np.float32], their_nodes: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    """How much more each node resembles ours than theirs.
 
-    Canned traffic has too few distinct texts to form topics, but any new ones are plain to see.
+    The nodes are dealt into folds, and each is scored by the other folds alone, so that it cannot
+    vouch for itself.
     """
-    own, other = pool.marks(ours) > 0, pool.marks(theirs) > 0
-    if (~own)[pool.node[theirs]].mean() > _NEVER_REPEATED:
+    nodes = np.arange(len(our_nodes))
+    outside_fold = nodes[:, None] % _FOLDS != np.arange(_FOLDS)
+
+    def weights_by_fold(counts: NDArray[np.float32]) -> NDArray[np.float32]:
+        visible = counts[:, None] * outside_fold
+        return np.asarray(visible / np.maximum(visible.sum(axis=0), 1))
+
+    by_fold = graph.resemblance(weights_by_fold(our_nodes) - weights_by_fold(their_nodes))
+    return by_fold[nodes, nodes % _FOLDS]
+
+
+def find_unseen(graph: RecordGraph, ours: Mask, theirs: Mask) -> Region | None:
+    """The texts that only `ours` have, if the traffic is canned and they are too many for chance.
+
+    Canned traffic repeats a fixed set of texts, too few to form topics, so new ones stand out.
+    """
+    has_ours = graph.count_by_node(ours) > 0
+    has_theirs = graph.count_by_node(theirs) > 0
+    unrepeated = ~has_ours[graph.node_of[theirs]]
+    if unrepeated.mean() > _MOST_UNREPEATED:
         return None
-    new, lost = (own & ~other).sum(), (other & ~own).sum()
-    if binom.sf(new - 1, new + lost, max(ours.sum() / (ours | theirs).sum(), 0.5)) > _UNSEEN_P:
+    only_ours = has_ours & ~has_theirs
+    new = only_ours.sum()
+    lost = (has_theirs & ~has_ours).sum()
+    chance_of_ours = max(ours.sum() / (ours | theirs).sum(), 0.5)
+    if binom.sf(new - 1, new + lost, chance_of_ours) > _UNSEEN_P:
         return None
-    inside = (own & ~other)[pool.node]
+    inside = only_ours[graph.node_of]
     return Region(inside.astype(np.float32), inside, float(inside[ours].mean()), 0)
 
 
-def varied(pool: Pool, records: Indices, count: int) -> list[int]:
+def pick_examples(graph: RecordGraph, records: Indices, count: int) -> list[int]:
     """Records that between them resemble as many of these as can be, the most typical first."""
-    points, first, copies = np.unique(pool.point[records], return_index=True, return_counts=True)
-    alike = np.maximum(pool.points.among(points), 0)
-    np.fill_diagonal(alike, 1)
-    weights, served = np.sqrt(copies, dtype=np.float32), np.zeros(len(points), np.float32)
+    points, first, copies = np.unique(
+        graph.point_of[records], return_index=True, return_counts=True
+    )
+    similarity = np.maximum(graph.points.among(points), 0)
+    np.fill_diagonal(similarity, 1)
+    weights = np.sqrt(copies, dtype=np.float32)
+    to_nearest_pick = np.zeros(len(points), np.float32)
     picked: list[int] = []
     for _ in range(min(count, len(points))):
-        gain = np.maximum(alike - served, 0) @ weights
+        gain = np.maximum(similarity - to_nearest_pick, 0) @ weights
         gain[picked] = -1
-        picked.append(int(np.argmax(gain)))
-        served = np.maximum(served, alike[picked[-1]])
+        best = int(np.argmax(gain))
+        picked.append(best)
+        to_nearest_pick = np.maximum(to_nearest_pick, similarity[best])
     return [int(record) for record in records[first[picked]]]

@@ -17,19 +17,21 @@ _ROWS_AT_ONCE = 500
 _COMMON = 0.05
 """Past this share of the records, a feature is quicker to multiply as a dense column."""
 _MOST_ENTRIES = 1_500_000
-_TAGGED, _UNTAGGED = 0.4, 0.1
+"""The most uses of features that one field keeps, over all records."""
+_TAG_SHARE_OF_THEIRS = 0.4
+_TAG_SHARE_OF_OURS = 0.1
 
 
 @dataclass(frozen=True)
 class Points:
-    """Unit vectors, split into their common features and their rare ones."""
+    """A unit vector for each distinct record, split into common features and rare ones."""
 
     common: NDArray[np.float32]
     rare: sparse.csr_array
 
     @classmethod
     def of(cls, fields: Sequence[Vectors]) -> Self:
-        """What the records all share, such as a template, counts for nothing."""
+        """Join the fields' vectors. What all records share, such as a template, is left out."""
         if not sparse.issparse(fields[0]):
             centred = [normalize(each - each.mean(axis=0, dtype=np.float32)) for each in fields]
             whole = normalize(np.hstack(centred))
@@ -42,30 +44,41 @@ class Points:
         return len(self.common)
 
     def among(self, rows: Indices) -> NDArray[np.float32]:
-        common, rare = self.common[rows], self.rare[rows]
+        """The similarity of each of these rows to each of them."""
+        common = self.common[rows]
+        rare = self.rare[rows]
         return np.asarray(common @ common.T + (rare @ rare.T).toarray())
 
     def likeness(self, rows: Indices, weights: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each row's weighted sum of similarities to the others, for each column of weights.
 
-        A column's weights add up to 1 and to -1 over two samples. Tags, words that most of the
-        second has and the first lacks, are left out: one on every gold case would make all
-        traffic look unlike the gold set.
+        A column's weights add up to 1 over our sample and to -1 over theirs. Tags, words that much
+        of theirs has and ours lacks, are left out: one on every gold case would make all traffic
+        look unlike the gold set.
         """
-        total, mean = np.zeros_like(weights), weights.mean(axis=1)
+        total = np.zeros_like(weights)
+        mean = weights.mean(axis=1)
         for part in (self.common[rows], self.rare[rows]):
-            ours, theirs = ((part != 0).T @ np.maximum(side, 0) for side in (mean, -mean))
-            tags = (theirs > _TAGGED) & (ours < _UNTAGGED)
+            has_feature = (part != 0).T
+            ours = has_feature @ np.maximum(mean, 0)
+            theirs = has_feature @ np.maximum(-mean, 0)
+            tags = (theirs > _TAG_SHARE_OF_THEIRS) & (ours < _TAG_SHARE_OF_OURS)
             kept = part[:, ~tags]
-            total += kept @ (kept.T @ weights) - (kept * kept).sum(axis=1)[:, None] * weights
+            to_all = kept @ (kept.T @ weights)
+            to_itself = (kept * kept).sum(axis=1)[:, None] * weights
+            total += to_all - to_itself
         return total
 
     def nearest(self, count: int) -> sparse.csr_array:
-        """Each row holds the similarity of the nearest others that have anything in common."""
-        count, rare, parts = min(count, len(self)), self.rare.T.tocsr(), []
+        """For each point, its similarity to the `count` nearest that have anything in common."""
+        count = min(count, len(self))
+        rare_by_feature = self.rare.T.tocsr()
+        parts = []
         for start in range(0, len(self), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            block = self.common[rows] @ self.common.T + (self.rare[rows] @ rare).toarray()
+            block = (
+                self.common[rows] @ self.common.T + (self.rare[rows] @ rare_by_feature).toarray()
+            )
             np.fill_diagonal(block[:, start:], 0)
             best = np.argpartition(-block, count - 1, axis=1)[:, :count]
             values = np.take_along_axis(block, best, axis=1)
@@ -78,12 +91,13 @@ class Points:
 
 
 def _by_rarity(present: sparse.csr_array) -> sparse.csr_array:
-    """TF-IDF without the features of one record alone, which can make it like no other.
+    """Weigh features by TF-IDF, less those of one record alone, which make it like no other.
 
     Long texts also lose their commonest features, which cost the most and say the least.
     """
     counts = np.bincount(present.indices, minlength=present.shape[1])
     shared = (counts > 1) & (counts < present.shape[0])
+    # At index n: the entries that remain if only features of at most n records are kept.
     entries = np.cumsum(np.bincount(counts[shared], counts[shared]))
     shared &= counts < np.searchsorted(entries, _MOST_ENTRIES)
     if not shared.any():

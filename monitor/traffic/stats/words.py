@@ -14,24 +14,27 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import HashingVectorizer
 
 SPACE = "words/1"
+"""The name of these features, stored with each profile."""
 FEATURES = 1 << 20
 WORD_SLOTS = 1 << 18
-_EACH_END = 2000
+_KEPT_AT_EACH_END = 2000
 
-_DENSE = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
-_WORD = regex.compile(rf"(?V1)[\w--[{_DENSE}]]+|[{_DENSE}\p{{So}}]")
-_PAIR = regex.compile(rf"[{_DENSE}]{{2}}")
+_CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
+_WORD = regex.compile(rf"(?V1)[\w--[{_CJK}]]+|[{_CJK}\p{{So}}]")
+_CJK_PAIR = regex.compile(rf"[{_CJK}]{{2}}")
 
 
 def clipped(text: str) -> str:
     """Both ends of a long text, since what follows a long fixed preamble matters most."""
-    return text if len(text) <= 2 * _EACH_END else f"{text[:_EACH_END]} {text[-_EACH_END:]}"
+    if len(text) <= 2 * _KEPT_AT_EACH_END:
+        return text
+    return f"{text[:_KEPT_AT_EACH_END]} {text[-_KEPT_AT_EACH_END:]}"
 
 
 def words_of(text: str) -> list[str]:
     """Distinct words; in Chinese, Japanese and Korean, single characters and pairs of them."""
     plain = unicodedata.normalize("NFKC", clipped(text)).casefold()
-    return list({*_WORD.findall(plain), *_PAIR.findall(plain, overlapped=True)})
+    return list({*_WORD.findall(plain), *_CJK_PAIR.findall(plain, overlapped=True)})
 
 
 def word_features(texts: Sequence[Sequence[str]]) -> sparse.csr_array:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from monitor.canary.stats.confirm import alarm_stands, change_before_setup, difference
-from monitor.canary.stats.detector import BETS, EXTRA_CALLS, SUSPICION, Canary
+from monitor.canary.stats.detector import EXTRA_CALLS, SIGNAL_RULES, SUSPICION_EVIDENCE, Canary
 from monitor.canary.stats.names import Names
 from monitor.canary.stats.panel import Answer, Probe, choose_probes, repeat_noise
 from monitor.canary.stats.signals import Sample, oddness
@@ -65,7 +65,7 @@ def test_unreported_usage_and_a_date_in_the_prompt_are_not_odd():
 
 
 def test_the_allowances_add_up_to_one_call():
-    assert sum(bet.allowance for bet in BETS.values()) == pytest.approx(1)
+    assert sum(rule.allowance for rule in SIGNAL_RULES.values()) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("name", ODD_JUDGES)
@@ -118,7 +118,7 @@ def test_suspicion_cannot_spend_without_end():
     judge = MadeUp(0, flip=0)
     canary, extra = watching(judge), 0
     for _ in range(1000):
-        canary.tracks["length"].evidence = 2 * SUSPICION
+        canary.tracks["length"].evidence = 2 * SUSPICION_EVIDENCE
         extra += not step(canary, judge).scheduled
     assert EXTRA_CALLS < extra <= EXTRA_CALLS + 100
 

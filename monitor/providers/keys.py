@@ -6,10 +6,10 @@ from monitor.core.errors import InputError
 from monitor.providers.errors import ProviderError
 
 
-def key_headers(config: ProviderConfig) -> dict[str, str]:
-    """The header that carries the provider's key. Empty for a provider that names no key."""
+def key_header_value(config: ProviderConfig) -> str | None:
+    """The value of the header that carries the key. None for a provider that names no key."""
     key = current_key(config)
-    return {config.traits.key_header: config.traits.key_prefix + key} if key else {}
+    return config.traits.key_prefix + key if key else None
 
 
 def current_key(config: ProviderConfig) -> str | None:

@@ -1,6 +1,8 @@
 """What calls cost, as genai-prices computes it from its own table. An unknown price is None."""
 
 import re
+import time
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -34,6 +36,17 @@ def cost(
     kind: ProviderKind, url: str | None, model: str, usage: Usage, *, batch: bool = False
 ) -> float | None:
     """US dollars for one call, with cache reads and writes at their own rates."""
+    return _cost_in_hour(kind, url, model, usage, batch, int(time.time() // 3600))
+
+
+@lru_cache(maxsize=4096)
+def _cost_in_hour(
+    kind: ProviderKind, url: str | None, model: str, usage: Usage, batch: bool, hour: int
+) -> float | None:
+    """The cost at the prices of this hour since 1970, as some change by date or time of day.
+
+    Cached because the library's sum is about a tenth of the CPU time of a call.
+    """
     if usage.input is None or usage.output is None:
         return None
     listing = _find_listing(kind, url, model)
@@ -50,8 +63,12 @@ def cost(
         cache_write_tokens=cache_write,
         cache_write_1h_tokens=usage.cache_write_1h,
     )
-    context = {"processing": "batch"} if batch else None
-    calculation = listing.model.calc_price(tokens, listing.seller, price_context=context)
+    calculation = listing.model.calc_price(
+        tokens,
+        listing.seller,
+        genai_request_timestamp=datetime.fromtimestamp(hour * 3600, UTC),
+        price_context={"processing": "batch"} if batch else None,
+    )
     if calculation.model_price.input_mtok is None:
         return None  # The table names the model, but gives no price for its tokens.
     return float(calculation.total_price)

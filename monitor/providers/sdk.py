@@ -17,7 +17,7 @@ import orjson
 
 from monitor.config.provider import ProviderConfig
 from monitor.providers.errors import ProviderError
-from monitor.providers.keys import key_headers
+from monitor.providers.keys import key_header_value
 from monitor.providers.responses import (
     CONNECT_TIMEOUT,
     MAX_REPLY_BYTES,
@@ -65,9 +65,11 @@ async def _set_key(config: ProviderConfig, request: httpx2.Request) -> None:
 
     As a hook of the HTTP client, this runs after all that the SDK does to the request.
     """
-    request.headers.pop("Authorization", None)
-    request.headers.pop(config.traits.key_header, None)
-    request.headers.update(key_headers(config))
+    value = key_header_value(config)
+    if value:
+        request.headers[config.traits.key_header] = value
+    else:
+        request.headers.pop(config.traits.key_header, None)
 
 
 def _headers_from_environment(sdk: ModuleType) -> list[str]:

@@ -11,7 +11,7 @@ from monitor.core.reply import Prompt
 from monitor.core.version import Version
 from monitor.providers.adapter import Adapter, AdapterResult, Completion
 from monitor.providers.errors import unreadable
-from monitor.providers.keys import key_headers
+from monitor.providers.keys import key_header_value
 from monitor.providers.limits import read_limits
 from monitor.providers.responses import (
     CONNECT_TIMEOUT,
@@ -40,12 +40,13 @@ class ServiceAdapter(Adapter):
     async def complete(
         self, version: Version, prompt: Prompt, cache: bool
     ) -> AdapterResult[Completion]:
+        key = key_header_value(self._config)
         try:
             async with self._client.stream(
                 "POST",
                 str(self._config.base_url),
                 json=version.params | prompt.fields,
-                headers=key_headers(self._config),
+                headers={self._config.traits.key_header: key} if key else None,
             ) as response:
                 body = await read_body(response)
         except httpx.HTTPError as error:

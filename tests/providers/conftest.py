@@ -12,4 +12,6 @@ def server():
 
 @pytest.fixture
 def impatient(monkeypatch):
+    """A call gives up after its second attempt, and does not wait before it."""
     monkeypatch.setattr(retry, "PATIENCE", 0)
+    monkeypatch.setattr(retry, "FIRST_BACKOFF", 0)

@@ -82,7 +82,7 @@ def test_a_call_succeeds_once_the_fault_has_passed(server, kind):
 @every_protocol
 def test_a_hang_times_out(server, kind):
     server.answer = lambda call: Fault(hang=True)
-    assert failure(config_for(server, kind, timeout="100ms")).cause == "timeout"
+    assert failure(config_for(server, kind, timeout="20ms")).cause == "timeout"
 
 
 @every_protocol

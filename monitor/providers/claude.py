@@ -1,6 +1,7 @@
 """The Messages API: Anthropic's own, a server that copies it, Bedrock and Vertex."""
 
 import json
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from typing import Any
@@ -11,21 +12,15 @@ from pydantic import AwareDatetime, BaseModel
 from monitor.config.provider import ProviderConfig
 from monitor.core.reply import ModelInfo, Prompt, Stop
 from monitor.core.version import Version
-from monitor.providers.adapter import Adapter, Completion, Served, Tokens, Usage
+from monitor.providers.adapter import Adapter, AdapterResult, Completion, TokenCount, Usage
 from monitor.providers.caching import has_long_prefix, split_prefix
 from monitor.providers.errors import ProviderError, unreadable
-from monitor.providers.limits import read_limits
+from monitor.providers.limits import RateLimit, read_limits
 from monitor.providers.responses import parse
-from monitor.providers.sdk import NO_KEY, Sdk, client_options
+from monitor.providers.sdk import PLACEHOLDER_KEY, SdkClient, client_options
 
 MAX_TOKENS = 4096
 _SAMPLING = ("temperature", "top_p", "top_k")
-_VERSIONS_WITH_SAMPLING = {
-    "anthropic": "2023-06-01",
-    "bedrock": "bedrock-2023-05-31",
-    "vertex": "vertex-2023-10-16",
-}
-_SIGNERS = {"bedrock": "botocore", "vertex": "google.auth"}
 _STOPS: dict[str | None, Stop] = {
     "max_tokens": "truncated",
     "pause_turn": "truncated",
@@ -34,62 +29,70 @@ _STOPS: dict[str | None, Stop] = {
 }
 
 
-class _Block(BaseModel):
+class _ContentBlock(BaseModel):
     type: str = "text"
     text: str | None = None
     input: Any = None
 
 
 class _CacheCreation(BaseModel):
-    ephemeral_1h_input_tokens: Tokens = None
+    ephemeral_1h_input_tokens: TokenCount = None
 
 
-class _Usage(BaseModel):
-    input_tokens: Tokens = None
-    output_tokens: Tokens = None
-    cache_read_input_tokens: Tokens = None
-    cache_creation_input_tokens: Tokens = None
+class _ClaudeUsage(BaseModel):
+    input_tokens: TokenCount = None
+    output_tokens: TokenCount = None
+    cache_read_input_tokens: TokenCount = None
+    cache_creation_input_tokens: TokenCount = None
     cache_creation: _CacheCreation | None = None
 
     def total(self) -> Usage:
-        read, written = self.cache_read_input_tokens or 0, self.cache_creation_input_tokens or 0
+        """The counts with cached tokens added to the input, from which this API leaves them out."""
+        read = self.cache_read_input_tokens or 0
+        written = self.cache_creation_input_tokens or 0
         for_an_hour = self.cache_creation.ephemeral_1h_input_tokens if self.cache_creation else 0
-        everything = None if self.input_tokens is None else self.input_tokens + read + written
-        return Usage(everything, self.output_tokens, read, written, for_an_hour or 0)
+        all_input = None if self.input_tokens is None else self.input_tokens + read + written
+        return Usage(all_input, self.output_tokens, read, written, for_an_hour or 0)
 
 
-class Message(BaseModel):
-    content: list[_Block]
+class ClaudeMessage(BaseModel):
+    """The answer to one request, whether it was made directly or in a batch."""
+
+    content: list[_ContentBlock]
     stop_reason: str | None = None
     model: str | None = None
-    usage: _Usage | None = None
+    usage: _ClaudeUsage | None = None
 
-    def completion(self) -> Completion:
+    def result(self, limits: Sequence[RateLimit] = ()) -> AdapterResult[Completion]:
+        usage = self.usage.total() if self.usage else Usage()
+        return AdapterResult(self._completion(), self.model, usage, limits)
+
+    def _completion(self) -> Completion:
         """The text and the tool calls. Text blocks are pieces of one text, as around a citation."""
         text = "".join(block.text or "" for block in self.content if block.type == "text")
         calls = [block.input for block in self.content if block.type == "tool_use"]
         parts = [text, *(json.dumps(call, ensure_ascii=False) for call in calls)]
         return Completion("\n".join(filter(None, parts)), _STOPS.get(self.stop_reason, "complete"))
 
-    def tokens(self) -> Usage:
-        return self.usage.total() if self.usage else Usage()
 
-
-class _Model(BaseModel):
+class _ClaudeModel(BaseModel):
     id: str
     lifecycle: str | None = None
     retires_at: AwareDatetime | None = None
 
 
-class Claude(Adapter):
-    def __init__(self, config: ProviderConfig) -> None:
+class ClaudeAdapter(Adapter):
+    """Speaks the Messages API through a client of the `anthropic` SDK."""
+
+    def __init__(self, config: ProviderConfig, client: Any) -> None:
         self._config = config
-        self.sdk = Sdk(anthropic, _client(config), config)
+        self.sdk = SdkClient(anthropic, client, config)
 
     def can_cache(self, version: Version, prompt: Prompt) -> bool:
         return self._config.prompt_cache and has_long_prefix(version, prompt)
 
     def body(self, version: Version, prompt: Prompt, cache: bool) -> dict[str, Any]:
+        """The request's body, which is the same for a direct call and inside a batch."""
         system, messages = prompt.system, prompt.messages
         if self.can_cache(version, prompt):
             system, messages = split_prefix(prompt, mark=cache)
@@ -97,34 +100,43 @@ class Claude(Adapter):
         body |= {"model": version.model, "messages": messages}
         if system:
             body["system"] = system
-        if self._config.kind != "anthropic" and (api_version := self._api_version(version)):
+        api_version = self._api_version(version)
+        if api_version and self._config.traits.cloud:
             body.setdefault("anthropic_version", api_version)
         return body
 
     def headers(self, version: Version) -> dict[str, str]:
-        api_version = self._config.kind == "anthropic" and self._api_version(version)
-        return {"anthropic-version": api_version} if api_version else {}
+        """The header that chooses an API version. The clouds take that in the body instead."""
+        api_version = self._api_version(version)
+        if api_version and not self._config.traits.cloud:
+            return {"anthropic-version": api_version}
+        return {}
 
     def _api_version(self, version: Version) -> str | None:
-        """The current version refuses sampling settings, so a judge with them is on the old one."""
-        samples = any(setting in version.params for setting in _SAMPLING)
-        older = _VERSIONS_WITH_SAMPLING[self._config.kind] if samples else None
-        return self._config.api_version or older
+        """The API version to ask for. None is the SDK's own, which refuses sampling settings."""
+        if self._config.api_version:
+            return self._config.api_version
+        if any(setting in version.params for setting in _SAMPLING):
+            return self._config.traits.sampling_api_version
+        return None
 
-    async def complete(self, version: Version, prompt: Prompt, cache: bool) -> Served[Completion]:
+    async def complete(
+        self, version: Version, prompt: Prompt, cache: bool
+    ) -> AdapterResult[Completion]:
         request = self.body(version, prompt, cache)
         headers, body = await self.sdk.post("/v1/messages", request, self.headers(version))
-        message = parse(Message, body, "a message")
+        message = parse(ClaudeMessage, body, "a message")
         if not message.content and not message.stop_reason:
             raise unreadable("a message", body)
-        return Served(message.completion(), message.model, message.tokens(), read_limits(headers))
+        return message.result(read_limits(headers))
 
     async def describe(self, model: str) -> ModelInfo | None:
-        found = await self.sdk.get_model("/v1/models", model, _Model)
+        found = await self.sdk.get_model("/v1/models", model, _ClaudeModel)
         if found is None:
             return None
-        retires_at, now = found.retires_at, datetime.now(UTC)
+        retires_at = found.retires_at
         if found.lifecycle == "retired":
+            now = datetime.now(UTC)
             retires_at = min(retires_at or now, now)
         return ModelInfo(resolved=found.id, retires_at=retires_at)
 
@@ -132,29 +144,40 @@ class Claude(Adapter):
         await self.sdk.aclose()
 
 
-def _client(config: ProviderConfig) -> Any:
-    options = client_options(anthropic, config)
-    options.update(base_url=config.url, open_telemetry=False)
-    if config.kind == "anthropic":
-        return anthropic.AsyncAnthropic(api_key=NO_KEY, **options)
-    ambient = not config.base_url and not config.api_key_env
-    if ambient and not find_spec(_SIGNERS[config.kind]):
-        raise ProviderError("auth", f"Install judge-monitor[{config.kind}] to use this provider.")
-    if config.kind == "bedrock":
-        client = anthropic.AsyncAnthropicBedrock if ambient else _BedrockWithOurKey
-        return client(aws_region=config.region, **options)
-    return (anthropic.AsyncAnthropicVertex if ambient else _VertexWithOurKey)(
+def for_anthropic(config: ProviderConfig) -> ClaudeAdapter:
+    client = anthropic.AsyncAnthropic(api_key=_placeholder_key(config), **_options(config))
+    return ClaudeAdapter(config, client)
+
+
+def for_bedrock(config: ProviderConfig) -> ClaudeAdapter:
+    _require_credentials_module(config)
+    client = anthropic.AsyncAnthropicBedrock(
+        api_key=_placeholder_key(config), aws_region=config.region, **_options(config)
+    )
+    return ClaudeAdapter(config, client)
+
+
+def for_vertex(config: ProviderConfig) -> ClaudeAdapter:
+    _require_credentials_module(config)
+    client = anthropic.AsyncAnthropicVertex(
+        access_token=_placeholder_key(config),
         region=config.region or anthropic.not_given,
         project_id=config.project or anthropic.not_given,
-        **options,
+        **_options(config),
     )
+    return ClaudeAdapter(config, client)
 
 
-class _BedrockWithOurKey(anthropic.AsyncAnthropicBedrock):
-    async def _prepare_request(self, request: Any) -> None:
-        """Add none of this machine's credentials."""
+def _options(config: ProviderConfig) -> dict[str, Any]:
+    return client_options(anthropic, config) | {"base_url": config.url, "open_telemetry": False}
 
 
-class _VertexWithOurKey(anthropic.AsyncAnthropicVertex):
-    async def _prepare_request(self, request: Any) -> None:
-        """Add none of this machine's credentials."""
+def _placeholder_key(config: ProviderConfig) -> str | None:
+    """The key to build a client with. Only a client without one looks for the machine's."""
+    return None if config.uses_machine_credentials else PLACEHOLDER_KEY
+
+
+def _require_credentials_module(config: ProviderConfig) -> None:
+    module = config.traits.credentials_module
+    if module and config.uses_machine_credentials and not find_spec(module):
+        raise ProviderError("auth", f"Install judge-monitor[{config.kind}] to use this provider.")

@@ -6,9 +6,16 @@ from monitor.core.errors import InputError
 from monitor.providers.errors import ProviderError
 
 
+def key_header_value(config: ProviderConfig) -> str | None:
+    """The value of the header that carries the key. None for a provider that names no key."""
+    key = current_key(config)
+    return config.traits.key_prefix + key if key else None
+
+
 def current_key(config: ProviderConfig) -> str | None:
-    """Read afresh, so that it can rotate. None for a provider that names no key."""
-    if not (name := config.key_variable):
+    """The provider's key, or None if it names none. It is read afresh, so that it can rotate."""
+    name = config.key_variable
+    if not name:
         return None
     try:
         key = read_secret(name)

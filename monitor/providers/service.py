@@ -9,9 +9,9 @@ import httpx
 from monitor.config.provider import ProviderConfig
 from monitor.core.reply import Prompt
 from monitor.core.version import Version
-from monitor.providers.adapter import Adapter, Completion, Served
+from monitor.providers.adapter import Adapter, AdapterResult, Completion
 from monitor.providers.errors import unreadable
-from monitor.providers.keys import current_key
+from monitor.providers.keys import key_header_value
 from monitor.providers.limits import read_limits
 from monitor.providers.responses import (
     CONNECT_TIMEOUT,
@@ -25,7 +25,9 @@ from monitor.providers.responses import (
 _NOT_A_REPLY = re.compile(r"<!doctype|<html|<head|<body|(\{\s*\}|\[\s*\]|null|)\Z", re.IGNORECASE)
 
 
-class Service(Adapter):
+class ServiceAdapter(Adapter):
+    """POSTs the judge's params and the case's fields. It reports no model and no tokens."""
+
     def __init__(self, config: ProviderConfig) -> None:
         self._config = config
         self._client = httpx.AsyncClient(
@@ -35,14 +37,16 @@ class Service(Adapter):
             event_hooks={"response": [raise_for_status]},
         )
 
-    async def complete(self, version: Version, prompt: Prompt, cache: bool) -> Served[Completion]:
-        key = current_key(self._config)
+    async def complete(
+        self, version: Version, prompt: Prompt, cache: bool
+    ) -> AdapterResult[Completion]:
+        key = key_header_value(self._config)
         try:
             async with self._client.stream(
                 "POST",
                 str(self._config.base_url),
                 json=version.params | prompt.fields,
-                headers={"Authorization": f"Bearer {key}"} if key else None,
+                headers={self._config.traits.key_header: key} if key else None,
             ) as response:
                 body = await read_body(response)
         except httpx.HTTPError as error:
@@ -53,7 +57,7 @@ class Service(Adapter):
                 text = json.loads(text)  # What FastAPI makes of a returned string.
         if _NOT_A_REPLY.match(text):
             raise unreadable("the judge's reply", body)
-        return Served(Completion(text), limits=read_limits(response.headers))
+        return AdapterResult(Completion(text), limits=read_limits(response.headers))
 
     async def aclose(self) -> None:
         await self._client.aclose()

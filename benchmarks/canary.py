@@ -14,7 +14,7 @@ from random import Random
 from statistics import fmean
 
 from monitor.canary.stats.confirm import alarm_stands, difference
-from monitor.canary.stats.signals import Sample
+from monitor.canary.stats.signals import ReplySignals
 from monitor.core.kinds.pairwise import mirror_label
 from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
@@ -64,7 +64,7 @@ def takes_of(model, style):
     )
     takes = defaultdict(list)
     for row in read(f"replies/{model}.{style}.jsonl"):
-        sample = Sample(reader.read(row["reply"]).verdict, len(row["reply"]) // 4 + 1)
+        sample = ReplySignals(reader.read(row["reply"]).verdict, len(row["reply"]) // 4 + 1)
         takes[row["id"], row["swapped"]].append(sample)
     return takes
 
@@ -116,7 +116,7 @@ def swap(labels, old, new, seed, hours):
     canary = set_up(before, old, seed)
     for _ in range(hours):
         step(canary, old)
-    canary = canary.afresh(canary.probes) if canary.alarmed else canary
+    canary = canary.without_evidence(canary.probes) if canary.alarmed else canary
     calls = calls_to_alarm(canary, new, GIVE_UP)
     return calls, canary.alarmed and confirmed(canary, before, after), before, after
 
@@ -186,7 +186,7 @@ def quiet_year(labels, judge, seed):
         if canary.alarmed:
             alarms += 1
             upheld += confirmed(canary, before, full_run(labels, judge))
-            canary = canary.afresh(canary.probes)
+            canary = canary.without_evidence(canary.probes)
         scheduled = step(canary, judge).scheduled
         hours, extra = hours + scheduled, extra + (not scheduled)
     return alarms, upheld, extra

@@ -24,7 +24,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, LoopbackProvider(sound_judge) as provider:
         project = Project(Path(folder), provider.url)
         project.add_judge()
-        daemon = project.serve()
+        daemon = project.spawn()
         try:
             daemon.settled()
             for _ in range(5):

@@ -1,6 +1,6 @@
 """The command line, the API and /metrics from outside, on small and large inputs. Linux only.
 
-python -m benchmarks.speed [start] [run] [cpu] [scale] [fleet]
+python -m benchmarks.speed [start] [run] [cpu] [scale] [many]
 """
 
 import asyncio
@@ -94,7 +94,7 @@ def run():
     yield "1,000 cases, 200 ms replies: the whole `calibrate` process", f"{whole:.2f} s"
     with project_with_provider(0.2) as project:
         project.add_judge(rows=cases(1000))
-        daemon = project.serve()
+        daemon = project.spawn()
         daemon.settled()
         took = median(seconds(daemon.recalibrate) for _ in range(5))
     yield "the same through the daemon", f"{took:.2f} s, {took / 3.2:.2f} times the floor"
@@ -153,13 +153,13 @@ def process_usage(pid):
     return ticks / os.sysconf("SC_CLK_TCK"), pages * resource.getpagesize() / 2**20
 
 
-def fleet():
+def many():
     with project_with_provider(0.02) as project:
         project.add_judge("large", rows=cases(20_000))
         small = project.add_judge(rows=cases(30), canary_every="1h")
         project.config["judges"] |= {f"judge-{number}": small for number in range(498)}
         project.save()
-        daemon = project.serve()
+        daemon = project.spawn()
 
         def ready():
             judges = daemon.get("judges")["items"]
@@ -187,7 +187,7 @@ def fleet():
 
 if __name__ == "__main__":
     print("| Work | Measured |\n|---|---|")
-    for part in (start, run, cpu, scale, fleet):
+    for part in (start, run, cpu, scale, many):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             for work, measured in part():
                 print(f"| {work} | {measured} |", flush=True)

@@ -148,7 +148,7 @@ def _run(judge: str, result: Result, at: datetime, rng: random.Random) -> Run:
 def _add_judgments(session: Session, run: Run, result: Result) -> None:
     version, verdicts = result.version, result.verdicts
     for questions in chunks(questions_for(version, result.cases)):
-        given = [verdicts[question.slot] for question in questions]
+        given = [verdicts[question.key] for question in questions]
         replies = [Reply(f"{_FILLER}\nVerdict: {verdict or 'unsure'}") for verdict in given]
         ids = judging.add_replies(session, run.id, list(zip(questions, replies, strict=True)))
         judgments = [

@@ -24,7 +24,7 @@ def measure(project: Project, judges: int) -> str:
     for name in names:
         project.add_judge(name, sums(6), max_runs_per_day=EDITS + 2)
     project.save(poll_every="1h")
-    daemon = project.serve()
+    daemon = project.spawn()
     for name in names:
         daemon.settled(name)
     last, delays = names[-1], []  # Judges are read in order of name.

@@ -4,20 +4,20 @@ from collections.abc import Mapping
 
 from sqlmodel import Session
 
-from monitor.canary.queries import lease_name, load_answers, load_canary
+from monitor.canary.queries import lease_name, load_canary, load_replies
 from monitor.canary.stats.confirm import alarm_stands, difference
 from monitor.canary.stats.detector import Canary
-from monitor.canary.stats.names import Names
-from monitor.canary.stats.panel import Answer, Probe, choose_probes
+from monitor.canary.stats.names import ModelNames
+from monitor.canary.stats.panel import LabelledReply, Probe, choose_probes
 from monitor.canary.tables import CanaryState
-from monitor.core.cases import Slot
+from monitor.core.cases import QuestionKey
 from monitor.runs.rules import rule_of
 from monitor.store.leases import revoke
 from monitor.store.runs import last_complete, pending_run
 from monitor.store.tables import Judge, Run, State
 from monitor.telemetry.logs import log
 
-Answers = Mapping[Slot, Answer]
+LabelledReplies = Mapping[QuestionKey, LabelledReply]
 
 
 def check_model(session: Session, judge: Judge, run: Run) -> bool | None:
@@ -28,8 +28,8 @@ def check_model(session: Session, judge: Judge, run: Run) -> bool | None:
     """
     canary = load_canary(session, judge.name, run.version)
     old_probes = canary.detector.probes if canary else []
-    answers = load_answers(session, run.id)
-    on_probes = load_answers(session, run.id, [probe.slot[0] for probe in old_probes])
+    answers = load_replies(session, run.id)
+    on_probes = load_replies(session, run.id, [probe.slot[0] for probe in old_probes])
     settles_alarm = _settles_alarm(session, judge, run)
 
     changed = None
@@ -61,17 +61,17 @@ def _settles_alarm(session: Session, judge: Judge, run: Run) -> bool:
 
 
 def _difference(
-    session: Session, run: Run, last: Run, answers: Answers, canary: CanaryState | None
+    session: Session, run: Run, last: Run, answers: LabelledReplies, canary: CanaryState | None
 ) -> str | None:
     """What differs from the last run by more than noise, in words."""
-    if Names(last.served_model).is_other(run.served_model):
+    if ModelNames(last.served_model).is_other(run.served_model):
         return f'"{run.served_model}" has replaced "{last.served_model}"'
-    before = load_answers(session, last.id)
+    before = load_replies(session, last.id)
     pairs = [(before[slot], answer.sample) for slot, answer in answers.items() if slot in before]
     return difference(pairs, canary.detector if canary else None)
 
 
-def _repeated_alarm(detector: Canary, on_probes: Answers) -> str | None:
+def _repeated_alarm(detector: Canary, on_probes: LabelledReplies) -> str | None:
     if detector.alarmed and alarm_stands(detector, on_probes):
         return "the replies that raised the alarm came again"
     return None
@@ -83,7 +83,7 @@ def _start_anew(session: Session, judge: Judge, run: Run, probes: list[Probe]) -
         judge=judge.name,
         version=run.version,
         detector=Canary.start(probes, seed=run.id << 32),
-        model_names=Names(run.served_model),
+        model_names=ModelNames(run.served_model),
     )
     session.merge(canary)
     revoke(session, lease_name(judge.name))
@@ -105,8 +105,8 @@ def _carry_on(
     """
     lost_probes = len(surviving) < len(canary.detector.probes)
     if lost_probes or (settles_alarm and canary.detector.alarmed):
-        canary.detector = canary.detector.afresh(surviving)
+        canary.detector = canary.detector.without_evidence(surviving)
         revoke(session, lease_name(judge.name))
-    canary.model_names = Names(run.served_model, canary.model_names.reported)
+    canary.model_names = ModelNames(run.served_model, canary.model_names.reported)
     if judge.canary and settles_alarm:
         judge.canary = judge.canary.model_copy(update={"phase": canary.detector.phase})

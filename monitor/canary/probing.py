@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from monitor.canary.queries import lease_name, load_canary, save_canary
 from monitor.canary.stats.confirm import change_before_setup
-from monitor.canary.stats.detector import Call, Canary
+from monitor.canary.stats.detector import Canary, ProbeCall
 from monitor.canary.stats.panel import repeat_noise
-from monitor.canary.stats.signals import Sample
+from monitor.canary.stats.signals import ReplySignals
 from monitor.canary.tables import CanaryState
 from monitor.canary.timing import period_of, scheduled_calls, wants_calls_at_once
 from monitor.config.secrets import redact
@@ -36,11 +36,11 @@ from monitor.telemetry.logs import log
 class _Exchange:
     """One canary call, and what came of it."""
 
-    call: Call
+    call: ProbeCall
     fields: Fields
     """The case as presented."""
     reply: Reply | None = None
-    sample: Sample | None = None
+    sample: ReplySignals | None = None
     error: str | None = None
 
 
@@ -64,7 +64,7 @@ async def probe(ctx: Context, standing: Standing) -> None:
             reply = await provider.ask(version, template.render(exchange.fields), judge=name)
             exchange.reply = reply
             verdict, _ = await asyncio.to_thread(reader.read, reply.text, reply.stop)
-            exchange.sample = Sample(verdict, reply.output_tokens, reply.input_tokens)
+            exchange.sample = ReplySignals(verdict, reply.output_tokens, reply.input_tokens)
         except Exception as error:  # Whatever it is, it must be recorded, or calls would not pause.
             exchange.error = shorten(redact(str(error)), 300)
 
@@ -99,14 +99,14 @@ def _begin_round(ctx: Context, name: str, version: Version) -> _Round | None:
         judge.canary = status.model_copy(update={"ticked_at": due.up_to})
         cases = load_fields(session, {call.slot[0] for call in calls})
 
-    def exchange(call: Call) -> _Exchange:
+    def exchange(call: ProbeCall) -> _Exchange:
         case_id, swapped = call.slot
         return _Exchange(call, version.judge_kind.presented_fields(cases[case_id], swapped))
 
     return _Round(lease, [exchange(call) for call in calls])
 
 
-def _choose_calls(detector: Canary, scheduled: int, *, at_once: bool) -> list[Call]:
+def _choose_calls(detector: Canary, scheduled: int, *, at_once: bool) -> list[ProbeCall]:
     """A pass over the probes while learning, else the scheduled calls, else one on suspicion."""
     if at_once and detector.setup_left:
         scheduled = min(detector.setup_left, len(detector.probes))
@@ -148,8 +148,8 @@ def _weigh(canary: CanaryState, exchanges: list[_Exchange]) -> str | None:
             continue
         served = exchange.reply.served_model
         ends_setup = detector.setup_left == 1
-        detector.pay(exchange.call)
-        if names.served(served):
+        detector.count_call(exchange.call)
+        if names.note_served(served):
             return f'a canary reply came from "{served}", the last run from "{names.measured}"'
         if not names.is_other(served):
             detector.observe(exchange.call, exchange.sample)

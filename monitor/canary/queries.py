@@ -6,10 +6,10 @@ import sqlalchemy as sa
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Session, col
 
-from monitor.canary.stats.panel import Answer
-from monitor.canary.stats.signals import Sample
+from monitor.canary.stats.panel import LabelledReply
+from monitor.canary.stats.signals import ReplySignals
 from monitor.canary.tables import CanaryState
-from monitor.core.cases import Slot
+from monitor.core.cases import QuestionKey
 from monitor.store.judgments import in_run
 from monitor.store.tables import Judgment, StoredReply
 
@@ -33,9 +33,9 @@ def save_canary(canary: CanaryState) -> None:
     flag_modified(canary, "model_names")
 
 
-def load_answers(
+def load_replies(
     session: Session, run_id: int, case_ids: Iterable[str] | None = None
-) -> dict[Slot, Answer]:
+) -> dict[QuestionKey, LabelledReply]:
     """A run's judgments of these cases, or else of a bounded sample of all.
 
     Case ids are hashes, so the lowest are a random sample, and the same one in every run.
@@ -51,8 +51,8 @@ def load_answers(
         .order_by(chosen.c.case_id, chosen.c.swapped)
     )
     return {
-        (row.case_id, row.swapped): Answer(
-            row.label, Sample(row.verdict, row.output_tokens, row.input_tokens)
+        (row.case_id, row.swapped): LabelledReply(
+            row.label, ReplySignals(row.verdict, row.output_tokens, row.input_tokens)
         )
         for row in session.connection().execute(with_tokens)
     }

@@ -3,7 +3,7 @@
 from sqlmodel import Field, SQLModel
 
 from monitor.canary.stats.detector import Canary
-from monitor.canary.stats.names import Names
+from monitor.canary.stats.names import ModelNames
 from monitor.store.columns import document
 
 
@@ -13,4 +13,4 @@ class CanaryState(SQLModel, table=True):
     judge: str = Field(primary_key=True, foreign_key="judge.name")
     version: str = Field(foreign_key="storedversion.hash")
     detector: Canary = document(Canary)
-    model_names: Names = document(Names)
+    model_names: ModelNames = document(ModelNames)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from monitor.compare.result import ChangedVerdict, Result, SideResult
+from monitor.compare.result import ChangedVerdict, CompareResult, SideResult
 from monitor.core.figure import Figure
 from monitor.core.phrases import money
 from monitor.core.summary import FIGURE_NAMES, Change
@@ -14,11 +14,11 @@ _SHOWN_VERDICTS = 20
 _SHOWN_FIELDS = 6
 
 
-def markdown(result: Result) -> str:
+def markdown(result: CompareResult) -> str:
     return "\n\n".join(_blocks(result))
 
 
-def _blocks(result: Result) -> Iterator[str]:
+def _blocks(result: CompareResult) -> Iterator[str]:
     found = [result.outcome.replace("_", " ") if result.change else None, result.status]
     yield f"## Judge {_code(result.judge)}: {', '.join(filter(None, found)) or 'unchanged'}"
     if result.note:

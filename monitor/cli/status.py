@@ -20,7 +20,7 @@ from monitor.core.phrases import relative
 from monitor.core.ranking import worst_first
 from monitor.core.summary import Figures
 from monitor.core.text import shorten
-from monitor.core.trust import Check, checks
+from monitor.core.trust import ThresholdCheck, checks
 from monitor.providers.responses import NO_PROXY
 from monitor.web.schemas import JudgeJson, Page
 
@@ -66,7 +66,7 @@ def _fetch(url: str, token: str | None) -> Page[JudgeJson]:
         ) from None
 
 
-def _checks(judge: JudgeJson) -> dict[str, Check]:
+def _checks(judge: JudgeJson) -> dict[str, ThresholdCheck]:
     if not (judge.last_run and judge.thresholds):
         return {}
     figures = Figures.model_validate(judge.last_run, from_attributes=True)
@@ -101,7 +101,7 @@ def _remarks(judge: JudgeJson) -> Iterator[str]:
     yield from (notice for notice in judge.notices if not any(notice in each for each in reasons))
 
 
-def _cell(check: Check | None) -> Text:
+def _cell(check: ThresholdCheck | None) -> Text:
     if check is None:
         return Text("-", "dim")
     value = check.figure.value

@@ -13,7 +13,7 @@ from monitor.compare.scratch import scratch_folder
 from monitor.config.settings import Settings
 from monitor.core.errors import ExplainedError
 from monitor.core.text import digest
-from monitor.providers.pool import Providers
+from monitor.providers.configured import Providers
 from monitor.replica.context import Context
 from monitor.replica.heartbeat import live_replica
 from monitor.replica.loops import Loops

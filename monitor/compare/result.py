@@ -43,7 +43,7 @@ class ChangedVerdict(BaseModel):
     """The start of the candidate's reply."""
 
 
-class Result(BaseModel):
+class CompareResult(BaseModel):
     judge: str
     outcome: Direction
     status: Status | None
@@ -60,7 +60,7 @@ class Result(BaseModel):
     """False passes first."""
 
 
-def read_result(ctx: Context, judge: str, plan: Plan) -> Result:
+def read_result(ctx: Context, judge: str, plan: Plan) -> CompareResult:
     """Compare the complete runs of a plan's sides, in the comparison's own database."""
     runs = {each.name: each.last for each in ctx.standings.all() if each.last}
     results = {name: _side_result(side, runs[name]) for name, side in plan.sides.items()}
@@ -72,7 +72,7 @@ def read_result(ctx: Context, judge: str, plan: Plan) -> Result:
     after = results.get("after")
     comparison = compare(measured["before"], measured["after"]) if plan.before else None
     changed = _changed(ctx, runs["after"], measured["after"], comparison) if comparison else []
-    return Result(
+    return CompareResult(
         judge=judge,
         outcome=comparison.change.outcome if comparison else "no_clear_difference",
         status=after.status if after else None,

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from cronsim import CronSimError
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from monitor.config.values import Seconds, Share, Source, Table, Words, duration, listed
+from monitor.config.values import Seconds, Share, Source, Table, WordList, duration, listed
 from monitor.core.cron import next_slot
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.kinds.table import KINDS, KindName, kind_named
@@ -28,9 +28,9 @@ _RESERVED_LABELS = _OUR_LABELS | _PROMETHEUS_LABELS | _KUBERNETES_LABELS
 class GoldConfig(Table):
     path: Annotated[tuple[Source, ...], BeforeValidator(listed), Field(min_length=1)]
     """A path or URL, or a list of them: CSV, TSV, JSON Lines, JSON or xlsx."""
-    label: Words = ("label",)
+    label: WordList = ("label",)
     """The label column, or a list with one column per rater."""
-    values: dict[str, Words] = {}
+    values: dict[str, WordList] = {}
     """The label words for each class, and for `skip`."""
     answers: tuple[str, str] | None = None
     """Pairwise: the two columns that trade places."""
@@ -40,7 +40,7 @@ class GoldConfig(Table):
     """The column that names the rater, in a file with one row per rater."""
     critical: str | None = None
     """The column that marks past incidents which the judge must get right."""
-    slices: Words = ()
+    slices: WordList = ()
     """Columns to break the figures down by."""
     sheet: str | None = None
     """The worksheet to read from an xlsx file that has several."""
@@ -78,7 +78,7 @@ class EmbeddingsConfig(Table):
 
 
 class TrafficConfig(Table):
-    fields: Words = ()
+    fields: WordList = ()
     """The fields to compare. By default, every field that the rubric uses."""
     window: Seconds = duration("24h")
     """A window closes once it is this old and holds `min_records`."""
@@ -107,11 +107,11 @@ class JudgeConfig(Table):
     """The user message with placeholders, or a JSON list of chat messages."""
     system: Source | None = None
     """The system prompt."""
-    fields: Words = ()
+    fields: WordList = ()
     """The columns to send to an `http` provider, when there is no rubric."""
     params: dict[str, Any] = {}
     """Request settings, sent as given."""
-    verdicts: dict[str, Words] = {}
+    verdicts: dict[str, WordList] = {}
     """The judge's words for `pass` and `fail`, or for `a`, `b` and `tie`."""
     verdict_pattern: str | None = None
     """A regular expression whose first group is the verdict."""

@@ -6,8 +6,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from monitor.config.values import Seconds, Table, Url, Variable, duration
-from monitor.core.provider_kinds import PROVIDER_KINDS, ProviderTraits
-from monitor.core.version import ProviderKind
+from monitor.core.provider_kinds import PROVIDER_KINDS, ProviderKind, ProviderTraits
 
 
 class ProviderConfig(Table):

@@ -64,7 +64,7 @@ Seconds = Annotated[float, BeforeValidator(_seconds), Field(gt=0, le=3650 * 8640
 Share = Annotated[float, Field(ge=0, le=1)]
 Url = Annotated[str, AfterValidator(_plain_url)]
 Variable = Annotated[str, AfterValidator(_variable)]
-Words = Annotated[tuple[Annotated[str, BeforeValidator(_word)], ...], BeforeValidator(listed)]
+WordList = Annotated[tuple[Annotated[str, BeforeValidator(_word)], ...], BeforeValidator(listed)]
 
 
 class Table(BaseModel):

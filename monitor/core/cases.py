@@ -10,10 +10,10 @@ from monitor.core.text import digest
 
 Fields = dict[str, str]
 """The text of each column."""
-Slot = tuple[str, bool]
+QuestionKey = tuple[str, bool]
 """A case's id and whether its answers are swapped: what one call asks."""
-Verdicts = Mapping[Slot, str | None]
-"""The class that the judge named in each slot, as presented; None for an invalid reply."""
+Verdicts = Mapping[QuestionKey, str | None]
+"""The class that the judge named for each question, as presented; None for an invalid reply."""
 
 
 def case_id(fields: Fields) -> str:

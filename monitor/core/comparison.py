@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monitor.core.cases import Case, Slot, Verdicts
+from monitor.core.cases import Case, QuestionKey, Verdicts
 from monitor.core.figure import Figure
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.kinds.pass_fail import PassFail
@@ -36,8 +36,8 @@ class Comparison(NamedTuple):
     """The change from one set of verdicts to another, and where they differ."""
 
     change: Change
-    was: dict[Slot, str]
-    """The later slots whose verdict differs, each with the earlier verdict or `invalid`."""
+    was: dict[QuestionKey, str]
+    """The later keys whose verdict differs, each with the earlier verdict or `invalid`."""
 
 
 def comparable(before: Version, after: Version) -> bool:
@@ -71,12 +71,12 @@ def compare(before: Measured, after: Measured) -> Comparison | None:
         card = Scorecard(PassFail())
         cases = [replace(case, label=kind.pass_or_fail(case.label)) for case in cases]
         then, now = _as_pass_or_fail(old_kind, earlier), _as_pass_or_fail(kind, after.verdicts)
-    was = {slot: earlier[slot] or INVALID for slot in then if then[slot] != now[slot]}
+    was = {key: earlier[key] or INVALID for key in then if then[key] != now[key]}
     return Comparison(_change(card, card.codes(cases, then), card.codes(cases, now)), was)
 
 
-def _as_pass_or_fail(kind: JudgeKind, verdicts: Verdicts) -> dict[Slot, str | None]:
-    return {slot: verdict and kind.pass_or_fail(verdict) for slot, verdict in verdicts.items()}
+def _as_pass_or_fail(kind: JudgeKind, verdicts: Verdicts) -> dict[QuestionKey, str | None]:
+    return {key: verdict and kind.pass_or_fail(verdict) for key, verdict in verdicts.items()}
 
 
 def _change(card: Scorecard, before: Codes, after: Codes) -> Change:

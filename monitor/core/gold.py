@@ -10,7 +10,7 @@ from monitor.core.version import Version
 
 SKIP = "skip"
 
-Values = Mapping[str, Sequence[str]]
+LabelValues = Mapping[str, Sequence[str]]
 """The label words of each class, and of `skip`."""
 
 _MARKED = frozenset({"yes", "y", "true", "t", "x", "✓", "✔", "✅", "critical", "incident"})
@@ -39,7 +39,7 @@ class LabelWords:
     A class's own name always does. Its usual words do unless `values` gives it others.
     """
 
-    def __init__(self, version: Version, values: Values) -> None:
+    def __init__(self, version: Version, values: LabelValues) -> None:
         self._kind = version.judge_kind
         self._values = values
         usual = {
@@ -80,7 +80,7 @@ class LabelWords:
         )
 
 
-def label_reader(version: Version, values: Values) -> Callable[[object], str]:
+def label_reader(version: Version, values: LabelValues) -> Callable[[object], str]:
     """A function that reads a label as its class or `skip`, or else raises InputError.
 
     A class that the judge has no word for, such as a tie, is read as `skip`.

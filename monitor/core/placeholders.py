@@ -15,7 +15,7 @@ _INDEX = re.compile(r"\[(\w+)\]")
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class ParsedText:
     """A text, split at its placeholders."""
 
     literals: tuple[str, ...]
@@ -30,7 +30,7 @@ class Text:
         return "".join(parts)
 
 
-def parse_text(text: str, style: Placeholders) -> Text:
+def parse_text(text: str, style: Placeholders) -> ParsedText:
     """Split a text at its placeholders. `row[key]` names the column `row.key`."""
     literals: list[list[str]] = [[]]
     columns = []
@@ -44,7 +44,7 @@ def parse_text(text: str, style: Placeholders) -> Text:
         else:
             literals[-1].append(match[0][0])
     literals[-1].append(text[position:])
-    return Text(tuple(map("".join, literals)), tuple(columns))
+    return ParsedText(tuple(map("".join, literals)), tuple(columns))
 
 
 def _syntax(text: str, style: Placeholders) -> re.Pattern[str]:

@@ -6,7 +6,7 @@ from typing import Any
 from monitor.core.cases import Fields
 from monitor.core.chat import Turn, turns_of
 from monitor.core.errors import InputError
-from monitor.core.placeholders import Text, parse_text
+from monitor.core.placeholders import ParsedText, parse_text
 from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.core.reply import Prompt
 from monitor.core.version import Placeholders, Version
@@ -69,16 +69,16 @@ def _parsed(value: Any, style: Placeholders, depth: int = 0) -> Any:
 
 def _filled(value: Any, fields: Fields) -> Any:
     """A copy of a parsed value with each Text filled in from the case."""
-    if isinstance(value, Text):
+    if isinstance(value, ParsedText):
         return value.fill(fields)
     if isinstance(value, dict):
         return {key: _filled(item, fields) for key, item in value.items()}
     return [_filled(item, fields) for item in value] if isinstance(value, list) else value
 
 
-def _texts(value: Any) -> Iterator[Text]:
+def _texts(value: Any) -> Iterator[ParsedText]:
     """Every Text inside a parsed value, in order."""
-    if isinstance(value, Text):
+    if isinstance(value, ParsedText):
         yield value
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
@@ -92,7 +92,7 @@ def _fixed_length(contents: list[Any]) -> int:
         blocks = content if isinstance(content, list) else [{"text": content}]
         for block in blocks:
             text = block.get("text")
-            if isinstance(text, Text):
+            if isinstance(text, ParsedText):
                 length += len(text.literals[0])
             if any(each.columns for each in _texts(block)):
                 return length

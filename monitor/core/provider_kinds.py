@@ -4,8 +4,9 @@ A new kind needs its name in `ProviderKind`, a row here, and a row in `providers
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
-from monitor.core.version import ProviderKind
+ProviderKind = Literal["anthropic", "openai", "http", "bedrock", "vertex", "azure"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from monitor.core.trust import STATUSES, Check, Status
+from monitor.core.trust import STATUSES, Status, ThresholdCheck
 
 
-def worst_first(status: Status, checks: Mapping[str, Check]) -> tuple[int, bool, float]:
+def worst_first(status: Status, checks: Mapping[str, ThresholdCheck]) -> tuple[int, bool, float]:
     """A sort key: by status, then too many false passes before all else, then the lowest kappa."""
     false_passes = checks.get("false_positive_rate")
     lenient = false_passes is not None and false_passes.past(false_passes.figure.value)

@@ -27,7 +27,7 @@ Votes = tuple[tuple[str, str], ...]
 """Each rater, with the class or `skip` that they chose. One who left a blank is absent."""
 
 
-class Row(NamedTuple):
+class LabelledRow(NamedTuple):
     """One row of a gold file, with its labels read. Several rows can make one case."""
 
     file: str
@@ -42,7 +42,7 @@ class Row(NamedTuple):
     from_queue: bool = False
 
 
-class _Decision(NamedTuple):
+class _Majority(NamedTuple):
     label: str | None
     """The one with more than half of the votes."""
     votes: int
@@ -58,7 +58,7 @@ def is_filler(fields: Fields) -> bool:
     return len(fields) > 1 and not any(map(str.strip, fields.values()))
 
 
-def merge(rows: Iterable[Row], version: Version) -> GoldSet:
+def merge(rows: Iterable[LabelledRow], version: Version) -> GoldSet:
     """One case for each distinct set of fields, in order of first appearance."""
     kind = version.judge_kind
     classes = kind.classes
@@ -72,15 +72,15 @@ def merge(rows: Iterable[Row], version: Version) -> GoldSet:
         votes = group[0].votes
         if len(group) > 1:
             votes = tuple(vote for row in group for vote in _votes(kind, row, group[0]))
-        decision = _decide(votes)
-        if decision.label in classes:
-            cases.append(_case(group, decision.label))
+        majority = _decide(votes)
+        if majority.label in classes:
+            cases.append(_case(group, majority.label))
         else:
-            notes.set_aside.append(_remark(group, _why_set_aside(group, decision)))
-        if decision.dispute:
-            outcome = f"kept as {decision.label}" if decision.label in classes else "set aside"
-            notes.disputed.append(_remark(group, f"{decision.dispute}: {outcome}"))
-        if decision.votes > 1:
+            notes.set_aside.append(_remark(group, _why_set_aside(group, majority)))
+        if majority.dispute:
+            outcome = f"kept as {majority.label}" if majority.label in classes else "set aside"
+            notes.disputed.append(_remark(group, f"{majority.dispute}: {outcome}"))
+        if majority.votes > 1:
             opinions = [row for row in group if not row.exported]
             for panel in _panels(kind, opinions, raters_share_rows):
                 panels[panel] += 1
@@ -89,11 +89,11 @@ def merge(rows: Iterable[Row], version: Version) -> GoldSet:
 
 
 def _rows_by_case(
-    rows: Iterable[Row], columns: Sequence[str], answers: Sequence[str]
-) -> deque[list[Row]]:
+    rows: Iterable[LabelledRow], columns: Sequence[str], answers: Sequence[str]
+) -> deque[list[LabelledRow]]:
     """Group the rows that show the judge the same text, with their answers in either order."""
     others = [column for column in columns if column not in answers]
-    groups: dict[Hashable, list[Row]] = {}
+    groups: dict[Hashable, list[LabelledRow]] = {}
     for row in rows:
         text_of = row.fields.get
         either_order = frozenset(map(text_of, answers)) if answers else None
@@ -102,7 +102,7 @@ def _rows_by_case(
     return deque(groups.values())
 
 
-def _votes(kind: JudgeKind, row: Row, first: Row) -> Votes:
+def _votes(kind: JudgeKind, row: LabelledRow, first: LabelledRow) -> Votes:
     """The row's votes as they would read with its answers in the first row's order."""
     if row.fields == first.fields:
         return row.votes
@@ -110,16 +110,16 @@ def _votes(kind: JudgeKind, row: Row, first: Row) -> Votes:
 
 
 @lru_cache(maxsize=1024)
-def _decide(votes: Votes) -> _Decision:
+def _decide(votes: Votes) -> _Majority:
     """Count the votes on one case. A rater who skips it abstains."""
     counts = Counter(label for _, label in votes if label != SKIP)
     total = counts.total()
     majority = next((label for label, count in counts.items() if 2 * count > total), None)
     tally = ", ".join(f"{count} for {label}" for label, count in counts.most_common())
-    return _Decision(majority, total, tally if len(counts) > 1 else None)
+    return _Majority(majority, total, tally if len(counts) > 1 else None)
 
 
-def _case(group: list[Row], label: str) -> Case:
+def _case(group: list[LabelledRow], label: str) -> Case:
     """The case that these rows make, with its answers in the first row's order."""
     first, *others = group
     critical = first.critical
@@ -132,12 +132,12 @@ def _case(group: list[Row], label: str) -> Case:
     return Case(case_id(first.fields), first.fields, label, critical, slices, from_queue)
 
 
-def _why_set_aside(group: list[Row], decision: _Decision) -> str:
+def _why_set_aside(group: list[LabelledRow], majority: _Majority) -> str:
     """Why these rows make no case."""
-    if decision.label:
-        reason = f"a {decision.label}, which the judge has no word for"
-    elif decision.dispute:
-        reason = f"split vote ({decision.dispute})"
+    if majority.label:
+        reason = f"a {majority.label}, which the judge has no word for"
+    elif majority.dispute:
+        reason = f"split vote ({majority.dispute})"
     elif is_filler(group[0].fields):
         reason = "nothing for the judge to see"
     else:
@@ -145,7 +145,7 @@ def _why_set_aside(group: list[Row], decision: _Decision) -> str:
     return f"{reason}, though marked critical" if any(row.critical for row in group) else reason
 
 
-def _remark(group: list[Row], reason: str) -> Remark:
+def _remark(group: list[LabelledRow], reason: str) -> Remark:
     """A remark that says where these rows are, naming each file once."""
     places = []
     previous_file = None
@@ -155,7 +155,7 @@ def _remark(group: list[Row], reason: str) -> Remark:
     return Remark(where=some_of(places), reason=reason)
 
 
-def _panels(kind: JudgeKind, group: list[Row], raters_share_rows: bool) -> list[Votes]:
+def _panels(kind: JudgeKind, group: list[LabelledRow], raters_share_rows: bool) -> list[Votes]:
     """The votes to compare with each other: those of each row, or else those of the case."""
     if raters_share_rows:
         return [row.votes for row in group]

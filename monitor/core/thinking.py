@@ -31,7 +31,7 @@ def output_limit(version: Version) -> int | None:
     return next((limit for limit in limits if isinstance(limit, int)), None)
 
 
-def cramped(version: Version) -> str | None:
+def output_limit_warning(version: Version) -> str | None:
     """A warning, if thinking may use up the output limit before a verdict is written."""
     limit = output_limit(version)
     needed = _FEWEST_TOKENS

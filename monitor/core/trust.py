@@ -47,7 +47,7 @@ class TrustThresholds(Protocol):
     def min_cases(self) -> int: ...
 
 
-class Check(NamedTuple):
+class ThresholdCheck(NamedTuple):
     """A figure, by its name in `Figures`, beside its threshold."""
 
     name: str
@@ -91,7 +91,7 @@ def assess(
     return Trust("trusted", list(_close_calls(summary, thresholds)))
 
 
-def newly_labelled_breaches(summary: Summary, thresholds: TrustThresholds) -> list[Check]:
+def newly_labelled_breaches(summary: Summary, thresholds: TrustThresholds) -> list[ThresholdCheck]:
     """The figures of the newly labelled cases whose whole interval is past its threshold.
 
     The slice is small, so an estimate alone would condemn a judge for one stray error.
@@ -106,11 +106,11 @@ def newly_labelled_breaches(summary: Summary, thresholds: TrustThresholds) -> li
         # Kappa settles nothing when nearly every new label is a pass, so false fails get a limit:
         # the error rate that would give min_kappa on even classes.
         limit = round((1 - thresholds.min_kappa) / 2, 12)
-        found.append(Check("false_negative_rate", new.false_negative_rate, limit))
+        found.append(ThresholdCheck("false_negative_rate", new.false_negative_rate, limit))
     return [check for check in found if check.clearly_past]
 
 
-def checks(figures: Figures, thresholds: TrustThresholds) -> list[Check]:
+def checks(figures: Figures, thresholds: TrustThresholds) -> list[ThresholdCheck]:
     """Each figure that is defined and has a threshold, the most dangerous first."""
     every = (
         ("false_positive_rate", figures.false_positive_rate, thresholds.max_false_positive_rate),
@@ -118,7 +118,7 @@ def checks(figures: Figures, thresholds: TrustThresholds) -> list[Check]:
         ("flip_rate", figures.flip_rate, thresholds.max_flip_rate),
         ("invalid_rate", figures.invalid_rate, thresholds.max_invalid_rate),
     )
-    return [Check(name, figure, limit) for name, figure, limit in every if figure]
+    return [ThresholdCheck(name, figure, limit) for name, figure, limit in every if figure]
 
 
 def _reasons_to_distrust(

@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict
 
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.kinds.table import KindName, kind_named
+from monitor.core.provider_kinds import ProviderKind
 from monitor.core.text import digest
 
-ProviderKind = Literal["anthropic", "openai", "http", "bedrock", "vertex", "azure"]
 Placeholders = Literal["mustache", "python"]
 
 

@@ -11,7 +11,7 @@ from monitor.config.provider import ProviderConfig
 from monitor.core.cases import Case, RaterPair, Remark
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.kinds.table import KindName
-from monitor.core.thinking import cramped
+from monitor.core.thinking import output_limit_warning
 from monitor.core.version import Version
 from monitor.judges.forecast import Forecast, forecast
 from monitor.providers.errors import ProviderError
@@ -104,7 +104,7 @@ def _call_warnings(
     judge: JudgeConfig, provider: ProviderConfig, version: Version, month: Forecast
 ) -> Iterator[str]:
     """Warnings that calls will be cut off, fail or be held back."""
-    if warning := cramped(version):
+    if warning := output_limit_warning(version):
         yield warning
     try:
         current_key(provider)

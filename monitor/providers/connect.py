@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 
 from monitor.config.provider import ProviderConfig
-from monitor.core.version import ProviderKind
+from monitor.core.provider_kinds import ProviderKind
 from monitor.providers import prices
 from monitor.providers.adapter import Adapter
 from monitor.providers.errors import ProviderError

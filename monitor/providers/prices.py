@@ -6,13 +6,15 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from monitor.core.provider_kinds import PROVIDER_KINDS
-from monitor.core.version import ProviderKind, Version
+from monitor.core.provider_kinds import PROVIDER_KINDS, ProviderKind
+from monitor.core.version import Version
 from monitor.providers.adapter import Usage
 
 if TYPE_CHECKING:
     from genai_prices import types
 
+_BATCH_SHARE = 0.5
+"""Every model is half price in a batch, which the table says only of the newer ones."""
 _SELLERS_BEHIND_GATEWAYS = ("anthropic", "openai")
 _SNAPSHOT_SUFFIX = re.compile(r"-(latest|0|\d{4}|\d{8}|\d{4}-\d\d-\d\d)$")
 
@@ -67,11 +69,10 @@ def _cost_in_hour(
         tokens,
         listing.seller,
         genai_request_timestamp=datetime.fromtimestamp(hour * 3600, UTC),
-        price_context={"processing": "batch"} if batch else None,
     )
     if calculation.model_price.input_mtok is None:
         return None  # The table names the model, but gives no price for its tokens.
-    return float(calculation.total_price)
+    return float(calculation.total_price) * (_BATCH_SHARE if batch else 1)
 
 
 def load_table() -> None:

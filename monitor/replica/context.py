@@ -9,7 +9,7 @@ from monitor.config.load import Config
 from monitor.config.settings import Settings
 from monitor.judges.standing import Standing
 from monitor.judges.standings import Standings
-from monitor.providers.pool import Providers
+from monitor.providers.configured import Providers
 from monitor.replica.tasks import Tasks
 from monitor.store.database import Database
 from monitor.store.leases import Leases

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable, Container, Sequence
 from typing import NamedTuple
 
-from monitor.core.cases import Case, Slot
+from monitor.core.cases import Case, QuestionKey
 from monitor.core.prompt import Template
 from monitor.core.reply import Prompt, Reply
 from monitor.core.version import Version
-from monitor.providers.pool import Provider
+from monitor.providers.configured import Provider
 
 
 class Question(NamedTuple):
@@ -22,7 +22,7 @@ class Question(NamedTuple):
     """The case's label as it reads in this order."""
 
     @property
-    def slot(self) -> Slot:
+    def key(self) -> QuestionKey:
         return self.case.id, self.swapped
 
     def prompt(self, template: Template, version: Version) -> Prompt:
@@ -30,7 +30,7 @@ class Question(NamedTuple):
 
 
 def questions_for(
-    version: Version, cases: Sequence[Case], answered: Container[Slot] = ()
+    version: Version, cases: Sequence[Case], answered: Container[QuestionKey] = ()
 ) -> list[Question]:
     """Each case in each of the version's orders, less those that are answered."""
     kind = version.judge_kind

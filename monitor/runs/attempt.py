@@ -10,7 +10,7 @@ from monitor.core.verdict import VerdictReader
 from monitor.runs import judging, lifecycle
 from monitor.runs.ask import Question, questions_for
 from monitor.runs.judging import NewJudgment
-from monitor.runs.lifecycle import Claim, Counts
+from monitor.runs.lifecycle import Claim, RunCounts
 from monitor.store.database import Database
 from monitor.store.gold import load_cases
 from monitor.store.judges import load_version, lock_judge_unchanged
@@ -76,7 +76,7 @@ class Attempt:
     def _store(self, kept: Answered, paid: Sequence[Reply], served_model: str | None) -> None:
         run = self.run
         verdicts = [self._reader.read(reply.text, reply.stop) for _, reply in kept]
-        counts = Counts(
+        counts = RunCounts(
             run.judged + len(kept), run.calls + len(paid), self._cost(paid), served_model
         )
         # Not `holding`: this runs every few calls, and must not make readers load the judge again.

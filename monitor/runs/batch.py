@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 from monitor.core.prompt import Template
 from monitor.core.reply import Reply
+from monitor.providers.configured import Provider
 from monitor.providers.errors import DeclinedError, ProviderError
-from monitor.providers.pool import Provider
 from monitor.runs import batch_progress
 from monitor.runs.ask import Question
 from monitor.runs.attempt import Attempt, MixedModelsError

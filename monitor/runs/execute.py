@@ -8,8 +8,8 @@ from datetime import timedelta
 from monitor.config.secrets import redact
 from monitor.core.errors import InputError
 from monitor.core.verdict import SlowPatternError
+from monitor.providers.configured import Provider
 from monitor.providers.errors import ProviderError
-from monitor.providers.pool import Provider
 from monitor.replica.context import Context
 from monitor.runs import lifecycle
 from monitor.runs.ask import ask_all

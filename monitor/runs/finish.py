@@ -2,7 +2,7 @@
 
 from sqlmodel import Session
 
-from monitor.core.cases import Slot
+from monitor.core.cases import QuestionKey
 from monitor.core.comparison import Comparison, Measured, compare
 from monitor.core.summarise import summarise
 from monitor.core.summary import Summary
@@ -29,7 +29,7 @@ def finish(attempt: Attempt, hooks: Hooks) -> Run:
     _mark_flips_and_changes(attempt, measured, comparison.was if comparison else {})
 
     with attempt.holding() as (session, judge, run):
-        results = lifecycle.Results(
+        results = lifecycle.RunResults(
             summary=summary,
             weighted=weighted,
             change=comparison.change if comparison else None,
@@ -57,7 +57,9 @@ def _against_last_run(session: Session, run: Run, measured: Measured) -> Compari
     return compare(before, measured)
 
 
-def _mark_flips_and_changes(attempt: Attempt, measured: Measured, was: dict[Slot, str]) -> None:
+def _mark_flips_and_changes(
+    attempt: Attempt, measured: Measured, was: dict[QuestionKey, str]
+) -> None:
     """Flag the judgments that the run made, so that pages can filter by flip and by change."""
     version, cases, verdicts = measured
     kind = version.judge_kind

@@ -60,7 +60,7 @@ def add_replies(
     ]
     added = session.connection().execute(_ADD_REPLIES, rows)
     ids = {(case_id, swapped): reply_id for reply_id, case_id, swapped in added}
-    return [ids[question.slot] for question, _ in replies]
+    return [ids[question.key] for question, _ in replies]
 
 
 def add_judgments(

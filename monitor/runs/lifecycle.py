@@ -52,7 +52,7 @@ class Claim:
     lease: Lease
 
 
-class Counts(NamedTuple):
+class RunCounts(NamedTuple):
     """The columns of a run that grow as its replies are saved."""
 
     judged: int
@@ -61,7 +61,7 @@ class Counts(NamedTuple):
     served_model: str | None
 
 
-class Results(NamedTuple):
+class RunResults(NamedTuple):
     """What a run has found, once every case has its judgments."""
 
     summary: Summary
@@ -207,7 +207,7 @@ def reuse_replies(run: Run, last: Run, judgments: int) -> None:
     run.checked_at = last.checked_at
 
 
-def count_replies(session: Session, run: Run, counts: Counts) -> bool:
+def count_replies(session: Session, run: Run, counts: RunCounts) -> bool:
     """Store the run's new counts, given the worker's copy with the old ones.
 
     False if they are stored already, as when a commit went through but its answer was lost.
@@ -238,7 +238,7 @@ def set_down(session: Session, run: Run, until: datetime) -> None:
 # When it ends
 
 
-def complete(session: Session, judge: Judge, run: Run, results: Results, now: datetime) -> None:
+def complete(session: Session, judge: Judge, run: Run, results: RunResults, now: datetime) -> None:
     """End a run with its figures, which become the judge's."""
     previous = last_complete(session, judge)
     reused = run.reuses_replies

@@ -50,7 +50,7 @@ def _difference(session: Session, attempt: Attempt, last: Run) -> _Difference:
 
     A run since `last` that never completed may have made or dropped some, so both are looked at.
     """
-    wanted = {question.slot: question for question in questions_for(attempt.version, attempt.cases)}
+    wanted = {question.key: question for question in questions_for(attempt.version, attempt.cases)}
     candidates = sa.select(Judgment).where(
         col(Judgment.base_run_id) == (last.base_run_id or last.id),
         col(Judgment.dropped_by).is_(None) | (col(Judgment.dropped_by) > last.id),

@@ -10,7 +10,7 @@ from monitor.config.values import Source
 from monitor.core.cases import GoldSet
 from monitor.core.errors import InputError
 from monitor.core.problems import Problems
-from monitor.core.raters import Row, merge
+from monitor.core.raters import LabelledRow, merge
 from monitor.core.records import Record, Unreadable, column_names
 from monitor.core.text import did_you_mean, shorten
 from monitor.core.version import Version
@@ -86,7 +86,7 @@ class _GoldFiles:
         self.reader = RowReader(config, version)
         self.caveats: list[str] = []
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[LabelledRow]:
         """The rows of every file. After the last, raises InputError if there was any problem."""
         found: set[str] = set()
         all_read = True
@@ -104,7 +104,7 @@ class _GoldFiles:
                     self._no_column(", ".join(map(str, self._config.path)), column, key)
         self._problems.raise_any()
 
-    def _rows_of(self, source: Source) -> Iterator[Row]:
+    def _rows_of(self, source: Source) -> Iterator[LabelledRow]:
         reader = self.reader
         file = str(source)
         short_name = self._short_name(source)

@@ -8,7 +8,7 @@ from monitor.core.cases import Fields
 from monitor.core.errors import InputError
 from monitor.core.gold import LabelWords, is_marked, label_word
 from monitor.core.kinds.base import JudgeKind
-from monitor.core.raters import Row, Votes, is_filler
+from monitor.core.raters import LabelledRow, Votes, is_filler
 from monitor.core.records import MISSING, Record, as_text, find, unpacked
 from monitor.core.version import Version
 from monitor.sources.export import QUEUED, SWAPPED, unmarked
@@ -44,7 +44,7 @@ class RowReader:
         self.found = set()
         self._known_votes = {}
 
-    def read(self, record: Record, file: str, place: str) -> tuple[Row, list[str]]:
+    def read(self, record: Record, file: str, place: str) -> tuple[LabelledRow, list[str]]:
         """The row, without the fields that the record lacks, and what is wrong with it."""
         config = self._config
         self._problems = []
@@ -62,7 +62,9 @@ class RowReader:
             votes = self._remembered_votes(record)
         critical = self._is_critical(record)
         slices = self._slices(record)
-        row = Row(file, place, fields, votes, critical, slices, bool(marks), QUEUED in marks)
+        row = LabelledRow(
+            file, place, fields, votes, critical, slices, bool(marks), QUEUED in marks
+        )
         return row, self._problems
 
     def _text(self, record: Record, column: str) -> str | None:

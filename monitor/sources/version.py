@@ -8,8 +8,9 @@ from monitor.config.provider import ProviderConfig
 from monitor.core.chat import is_chat
 from monitor.core.errors import InputError
 from monitor.core.prompt import Template
+from monitor.core.provider_kinds import ProviderKind
 from monitor.core.records import path_of, within
-from monitor.core.version import Placeholders, ProviderKind, Version
+from monitor.core.version import Placeholders, Version
 from monitor.sources.fetch import stamp
 from monitor.sources.rubric import read_prompt
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
-from monitor.core.cases import Fields, Slot
+from monitor.core.cases import Fields, QuestionKey
 from monitor.core.outcome import Outcome
 from monitor.core.version import Version
 from monitor.store.tables import Judgment, Run, StoredReply
@@ -114,7 +114,7 @@ def count_judgments(session: Session, run_id: int, only: Only) -> int:
     return session.exec(select(func.count()).where(in_run(run_id, only))).one()
 
 
-def load_verdicts(session: Session, run_id: int) -> dict[Slot, str | None]:
+def load_verdicts(session: Session, run_id: int) -> dict[QuestionKey, str | None]:
     query = select(Judgment.case_id, Judgment.swapped, Judgment.verdict).where(in_run(run_id))
     return {(case, swapped): verdict for case, swapped, verdict in session.exec(query)}
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from monitor.core.cases import Fields
 from monitor.core.errors import InputError
-from monitor.core.gold import SKIP, Values, field_text, label_reader, label_word
+from monitor.core.gold import SKIP, LabelValues, field_text, label_reader, label_word
 from monitor.core.records import Record
 from monitor.core.summary import INVALID
 from monitor.core.text import shorten
@@ -45,7 +45,7 @@ def compared_fields(version: Version, configured: Sequence[str]) -> tuple[str, .
 class RecordReader:
     """Reads records. One needs the compared fields, and the rubric's others to be labelled."""
 
-    def __init__(self, version: Version, configured: Sequence[str], values: Values) -> None:
+    def __init__(self, version: Version, configured: Sequence[str], values: LabelValues) -> None:
         self._required = compared_fields(version, configured)
         self._kept = tuple(dict.fromkeys((*self._required, *version.columns)))
         self._classes_by_word = {

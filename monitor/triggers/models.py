@@ -119,7 +119,7 @@ def _update_model(
     canary = load_canary(session, judge.name, judge.version)
     if canary is None or known is None or known.resolved == info.resolved:
         return
-    is_news = canary.model_names.announced(info.resolved)
+    is_news = canary.model_names.note_announced(info.resolved)
     save_canary(canary)
     if is_news and not judge.model_doubted_at:
         evidence = f'"{model.id}" now stands for "{info.resolved}", no longer "{known.resolved}"'

@@ -38,7 +38,10 @@ class Refusal(BaseModel):
 
 
 def create_app(
-    ctx: Context, tokens: Tokens, daemon: operations.Controls, stages: Mapping[str, pages.Stage]
+    ctx: Context,
+    tokens: Tokens,
+    daemon: operations.DaemonControls,
+    stages: Mapping[str, pages.Stage],
 ) -> FastAPI:
     """The API, the webhook, the metrics and the pages as one app."""
     refused = {"model": Refusal, "description": "Refused, with the cause and the fix."}

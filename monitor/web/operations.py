@@ -12,7 +12,7 @@ from monitor.web.deps import Ctx
 router = APIRouter()
 
 
-class Controls(Protocol):
+class DaemonControls(Protocol):
     """What the routes need of the daemon."""
 
     @property

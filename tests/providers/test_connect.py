@@ -3,8 +3,7 @@ from typing import get_args
 import pytest
 
 from monitor.config.provider import ProviderConfig
-from monitor.core.provider_kinds import PROVIDER_KINDS
-from monitor.core.version import ProviderKind
+from monitor.core.provider_kinds import PROVIDER_KINDS, ProviderKind
 from monitor.providers.connect import ADAPTERS, connect
 from monitor.providers.errors import ProviderError
 

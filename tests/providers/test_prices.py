@@ -16,6 +16,11 @@ def test_each_sort_of_token_is_billed_at_its_own_rate_and_a_batch_at_half():
     assert cost("anthropic", None, MODEL, usage, batch=True) == pytest.approx(expected / 2)
 
 
+def test_a_batch_is_half_price_on_a_model_that_the_table_has_no_batch_price_for():
+    arguments = ("anthropic", None, "claude-opus-4-1", Usage(1000, 10))
+    assert cost(*arguments, batch=True) == pytest.approx(cost(*arguments) / 2)
+
+
 def test_a_long_input_is_billed_at_the_higher_tier():
     assert cost("openai", None, "gpt-5.4", Usage(100_000, 0)) == pytest.approx(0.1 * 2.5)
     assert cost("openai", None, "gpt-5.4", Usage(400_000, 0)) == pytest.approx(0.4 * 5)

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from monitor.core.verdict import VerdictReader
+from monitor.providers.configured import Providers
 from monitor.providers.errors import ProviderError
-from monitor.providers.pool import Providers
 from tests.support.asking import MODEL, ask, config_for, version_for, with_provider
 from tests.support.provider import Answer, Fault
 

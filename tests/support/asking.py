@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from monitor.config.provider import ProviderConfig
 from monitor.core.prompt import Template
 from monitor.core.version import Version
-from monitor.providers.pool import Providers
+from monitor.providers.configured import Providers
 
 MODEL = "claude-sonnet-5"
 _PLACES = {"bedrock": {"region": "us-east-1"}, "vertex": {"region": "global", "project": "demo"}}

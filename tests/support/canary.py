@@ -4,21 +4,21 @@ import math
 from random import Random
 
 from monitor.canary.stats.detector import Canary
-from monitor.canary.stats.panel import Answer, choose_probes
-from monitor.canary.stats.signals import Sample
+from monitor.canary.stats.panel import LabelledReply, choose_probes
+from monitor.canary.stats.signals import ReplySignals
 
 OTHER = {"pass": "fail", "fail": "pass", "a": "b", "b": "a"}
 
 
 def full_run(labels, judge):
-    """`labels` has each slot's human label; a judge is a function from a slot to a Sample."""
-    return {slot: Answer(label, judge(slot)) for slot, label in labels.items()}
+    """`labels` has each slot's human label; a judge is a function from a slot to a ReplySignals."""
+    return {slot: LabelledReply(label, judge(slot)) for slot, label in labels.items()}
 
 
 def step(canary, judge):
     """One call, scheduled unless the canary is suspicious."""
     call = canary.next_call(scheduled=not canary.suspicious)
-    canary.pay(call)
+    canary.count_call(call)
     canary.observe(call, judge(call.slot))
     return call
 
@@ -68,7 +68,9 @@ class MadeUp:
         verdict, flip, size = self.habits[slot]
         if flip and self.random.random() < flip:
             verdict = self._neighbour(verdict)
-        return Sample(verdict, self.output(self.random, size), self.prompt(self.random, 3 * size))
+        return ReplySignals(
+            verdict, self.output(self.random, size), self.prompt(self.random, 3 * size)
+        )
 
     def _neighbour(self, verdict):
         at = self.classes.index(verdict)

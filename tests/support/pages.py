@@ -6,7 +6,7 @@ from starlette.testclient import TestClient
 
 from monitor.config.settings import Settings
 from monitor.config.tokens import Tokens
-from monitor.providers.pool import Providers
+from monitor.providers.configured import Providers
 from monitor.replica.context import Context
 from monitor.web.app import create_app
 from tests.support.daemon import API_TOKEN, INGEST_TOKEN

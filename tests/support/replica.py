@@ -8,7 +8,7 @@ from sqlmodel import select
 
 from monitor.config.load import load_config
 from monitor.daemon.hooks import HOOKS
-from monitor.providers.pool import Providers
+from monitor.providers.configured import Providers
 from monitor.reload.sync import SourceSync
 from monitor.replica.context import Context
 from monitor.runs.claim import claim_next

@@ -5,7 +5,7 @@ import pytest
 
 from monitor.config.load import load_config
 from monitor.labels.queue import queue_items
-from monitor.providers.pool import Providers
+from monitor.providers.configured import Providers
 from monitor.traffic.intake import take_records
 from monitor.traffic.loop import tend_traffic
 from tests.support.replica import Clock, Replica

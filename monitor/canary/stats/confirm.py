@@ -7,11 +7,11 @@ from statistics import fmean
 from typing import NamedTuple
 
 from monitor.canary.stats.detector import Canary
-from monitor.canary.stats.panel import Answer, Probe, repeat_noise
-from monitor.canary.stats.signals import INPUT_SLACK, Sample, is_nearer, usual_sample
-from monitor.core.cases import Slot
+from monitor.canary.stats.panel import LabelledReply, Probe, repeat_noise
+from monitor.canary.stats.signals import INPUT_SLACK, ReplySignals, is_nearer, usual_sample
+from monitor.core.cases import QuestionKey
 
-ReplyPair = tuple[Answer, Sample]
+ReplyPair = tuple[LabelledReply, ReplySignals]
 """An earlier judgment, and a later reply to the same prompt."""
 
 _FALSE_ALARM_RATE = 1e-4
@@ -46,7 +46,7 @@ def difference(pairs: Sequence[ReplyPair], canary: Canary | None) -> str | None:
     return None
 
 
-def alarm_stands(canary: Canary, answers: Mapping[Slot, Answer]) -> bool:
+def alarm_stands(canary: Canary, answers: Mapping[QuestionKey, LabelledReply]) -> bool:
     """Whether a run, which is fresh evidence, repeats at least half of what raised the alarm."""
     signal = canary.leading_signal
     repeated = [
@@ -64,7 +64,7 @@ def change_before_setup(canary: Canary) -> str | None:
     """
     # Hard probes were picked for a verdict that may have been a fluke, so only easy ones can tell.
     easy = [probe for probe in canary.probes if probe.samples and not probe.hard]
-    pairs = [(Answer("", probe.first), usual_sample(probe.samples)) for probe in easy]
+    pairs = [(LabelledReply("", probe.first), usual_sample(probe.samples)) for probe in easy]
     found = difference(pairs, canary) or _lasting_change_of_verdicts(easy)
     return found and f"{found} between the last run and the canary's first calls"
 

@@ -22,9 +22,9 @@ from statistics import fmean
 from typing import NamedTuple, Self
 
 from monitor.canary.stats.panel import Probe
-from monitor.canary.stats.signals import Sample, Signal, usual_sample
+from monitor.canary.stats.signals import ReplySignals, Signal, usual_sample
 from monitor.core.canary_status import Phase
-from monitor.core.cases import Slot
+from monitor.core.cases import QuestionKey
 
 ALARM_EVIDENCE = 50_000
 """The evidence that raises an alarm. At one call an hour, allowances reach it in 5.7 years."""
@@ -70,10 +70,10 @@ SIGNAL_RULES: dict[Signal, SignalRule] = {
 }
 
 
-class Call(NamedTuple):
+class ProbeCall(NamedTuple):
     """One call that the canary wants made."""
 
-    slot: Slot
+    slot: QuestionKey
     scheduled: bool
     """False for an extra call, made out of suspicion."""
     repeat: bool = False
@@ -83,9 +83,9 @@ class Call(NamedTuple):
 class Suspect(NamedTuple):
     """A probe that gave an odd reply: its usual reply until then, and the odd one."""
 
-    slot: Slot
-    before: Sample
-    after: Sample
+    slot: QuestionKey
+    before: ReplySignals
+    after: ReplySignals
 
 
 @dataclass(slots=True)
@@ -110,7 +110,7 @@ class SignalEvidence:
             self.odd_replies = 0
             self.suspects = []
 
-    def drop_suspect(self, slot: Slot) -> None:
+    def drop_suspect(self, slot: QuestionKey) -> None:
         self.suspects = [suspect for suspect in self.suspects if suspect.slot != slot]
 
 
@@ -124,9 +124,9 @@ class Canary:
     """The set-up calls still to be made."""
     extra_left: float = EXTRA_CALLS
     """What is left of the budget of extra calls."""
-    draws: list[Slot] = field(default_factory=list)
+    draws: list[QuestionKey] = field(default_factory=list)
     """What is left of this shuffled round of the probes."""
-    repeats: list[Slot] = field(default_factory=list)
+    repeats: list[QuestionKey] = field(default_factory=list)
     """Probes to ask again before the next draw, because their verdict has just changed."""
     tracks: dict[Signal, SignalEvidence] = field(
         default_factory=lambda: {signal: SignalEvidence() for signal in SIGNAL_RULES}
@@ -137,7 +137,7 @@ class Canary:
         """A canary that has its whole set-up before it."""
         return cls(probes, seed, min(SETUP_CALLS, SETUP_ROUNDS * len(probes)))
 
-    def afresh(self, probes: list[Probe]) -> Self:
+    def without_evidence(self, probes: list[Probe]) -> Self:
         """A canary for these probes with no evidence, which keeps what they have learned.
 
         Suspects are learned again: their replies hold either a passing fault or a freak streak.
@@ -188,17 +188,17 @@ class Canary:
         wording = SIGNAL_RULES[self.leading_signal].wording
         return f"{track.odd_replies} of the last {track.replies} canary replies {wording}"
 
-    def next_call(self, *, scheduled: bool) -> Call:
+    def next_call(self, *, scheduled: bool) -> ProbeCall:
         """Take the next probe to ask: one that is due a repeat, or else the next of the round."""
         if self.repeats:
-            return Call(self.repeats.pop(), scheduled, repeat=True)
+            return ProbeCall(self.repeats.pop(), scheduled, repeat=True)
         if not self.draws:
             self.seed += 1
             self.draws = [probe.slot for probe in self.probes]
             Random(self.seed).shuffle(self.draws)
-        return Call(self.draws.pop(), scheduled)
+        return ProbeCall(self.draws.pop(), scheduled)
 
-    def pay(self, call: Call) -> None:
+    def count_call(self, call: ProbeCall) -> None:
         """Count an answered call against the set-up or, after it, the budget of extra calls."""
         if self.setup_left:
             self.setup_left -= 1
@@ -207,7 +207,7 @@ class Canary:
         else:
             self.extra_left -= 1
 
-    def observe(self, call: Call, sample: Sample) -> None:
+    def observe(self, call: ProbeCall, sample: ReplySignals) -> None:
         """Keep a call's reply, and update the evidence by it."""
         probe = next(probe for probe in self.probes if probe.slot == call.slot)
         if call.repeat:
@@ -215,7 +215,7 @@ class Canary:
         else:
             self._observe_draw(probe, sample, call.scheduled)
 
-    def _observe_draw(self, probe: Probe, sample: Sample, scheduled: bool) -> None:
+    def _observe_draw(self, probe: Probe, sample: ReplySignals, scheduled: bool) -> None:
         """Update every signal. The probe was picked at random, so all probes are its yardstick."""
         oddness = probe.add(sample)
         if len(probe.samples) <= _REPLIES_TO_KNOW_PROBE:
@@ -243,7 +243,7 @@ class Canary:
                 ratios[signal] = score * len(known) / total
         return ratios
 
-    def _observe_repeat(self, probe: Probe, sample: Sample) -> None:
+    def _observe_repeat(self, probe: Probe, sample: ReplySignals) -> None:
         """Update the verdict signal by whether the changed verdict came again.
 
         The probe was picked for its last verdict, so its own replies are its yardstick.

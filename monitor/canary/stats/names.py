@@ -8,7 +8,7 @@ _SETTLED_AFTER = 30
 
 
 @dataclass(slots=True)
-class Names:
+class ModelNames:
     """The model names that one judge has met. Stored as JSON."""
 
     measured: str | None
@@ -22,17 +22,17 @@ class Names:
         """Whether the name is known to differ from the last run's."""
         return bool(name and self.measured and name != self.measured)
 
-    def announced(self, name: str) -> bool:
+    def note_announced(self, name: str) -> bool:
         """Note a name from the Models API. True the first time that another name is seen."""
         if name == self.measured or name in self.reported:
             return False
         self.reported = [*self.reported[1 - _REMEMBERED :], name]
         return True
 
-    def served(self, name: str | None) -> bool:
+    def note_served(self, name: str | None) -> bool:
         """Note a reply's model. True the first time for another name, and again if it stays."""
         if not (name and self.is_other(name)):
             self.streak = 0
             return False
         self.streak += 1
-        return self.announced(name) or self.streak == _SETTLED_AFTER
+        return self.note_announced(name) or self.streak == _SETTLED_AFTER

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
-from monitor.canary.stats.signals import Sample, Signal, oddness
+from monitor.canary.stats.signals import ReplySignals, Signal, oddness
 from monitor.core.agreement import rate
-from monitor.core.cases import Slot
+from monitor.core.cases import QuestionKey
 from monitor.core.figure import Figure
 from monitor.core.kinds.pairwise import mirror_label
 from monitor.core.text import digest
@@ -18,25 +18,25 @@ REPLIES_KEPT = 20
 _HARD_PER_EASY = 2
 
 
-class Answer(NamedTuple):
+class LabelledReply(NamedTuple):
     """One reply of a run, beside the human label of its case."""
 
     label: str
-    sample: Sample
+    sample: ReplySignals
 
 
 @dataclass(slots=True)
 class Probe:
     """One prompt that the canary asks over and over, with its latest replies. Stored as JSON."""
 
-    slot: Slot
-    first: Sample
+    slot: QuestionKey
+    first: ReplySignals
     """The run's reply. It chose the probe, so it is no fair sample and is not among `samples`."""
     hard: bool
     """The judge disagreed on it with the humans, or with itself."""
     weight: float
     """How many of the run's judgments the probe stands for."""
-    samples: list[Sample] = field(default_factory=list)
+    samples: list[ReplySignals] = field(default_factory=list)
     usual_oddness: dict[Signal, float] = field(default_factory=dict)
     """The mean oddness of `samples`, by each signal on which they differ."""
 
@@ -53,7 +53,7 @@ class Probe:
     def without_replies(self) -> Self:
         return replace(self, samples=[], usual_oddness={})
 
-    def add(self, sample: Sample) -> dict[Signal, float]:
+    def add(self, sample: ReplySignals) -> dict[Signal, float]:
         """Keep the sample, and return how odd it is."""
         self.samples = [*self.samples[1 - REPLIES_KEPT :], sample]
         scores = oddness(self.samples)
@@ -68,12 +68,12 @@ class _Stratum(NamedTuple):
     verdict: str | None
 
 
-def choose_probes(answers: Mapping[Slot, Answer]) -> list[Probe]:
+def choose_probes(answers: Mapping[QuestionKey, LabelledReply]) -> list[Probe]:
     """Pick probes from a run: mostly hard ones, where a new model is likeliest to differ.
 
     Every verdict gets easy ones too: a judge that turns lenient keeps its false passes.
     """
-    strata: dict[_Stratum, list[Slot]] = defaultdict(list)
+    strata: dict[_Stratum, list[QuestionKey]] = defaultdict(list)
     for slot in sorted(answers, key=digest):
         strata[_Stratum(_is_hard(slot, answers), answers[slot].sample.verdict)].append(slot)
 
@@ -103,7 +103,7 @@ def repeat_noise(probes: Sequence[Probe]) -> Figure | None:
     return rate(share * effective_cases, effective_cases)
 
 
-def _is_hard(slot: Slot, answers: Mapping[Slot, Answer]) -> bool:
+def _is_hard(slot: QuestionKey, answers: Mapping[QuestionKey, LabelledReply]) -> bool:
     """Whether the judge disagrees with itself when the answers swap, or else with the humans."""
     label, sample = answers[slot]
     case_id, swapped = slot

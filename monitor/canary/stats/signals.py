@@ -15,7 +15,7 @@ _DISSENT_POWER = 6
 """Makes a lone dissenter 64 times as odd as either side of a coin flip."""
 
 
-class Sample(NamedTuple):
+class ReplySignals(NamedTuple):
     """The parts of one reply that the canary compares."""
 
     verdict: str | None
@@ -24,7 +24,7 @@ class Sample(NamedTuple):
     input_tokens: int | None = None
 
 
-def oddness(samples: Sequence[Sample]) -> Oddness:
+def oddness(samples: Sequence[ReplySignals]) -> Oddness:
     """Each sample's distance from the rest, by each signal on which they are not all alike.
 
     The order of the samples must not matter: the false-alarm rate rests on that.
@@ -47,13 +47,13 @@ def oddness(samples: Sequence[Sample]) -> Oddness:
     return found
 
 
-def usual_sample(samples: Sequence[Sample]) -> Sample:
+def usual_sample(samples: Sequence[ReplySignals]) -> ReplySignals:
     """The commonest verdict and the median counts."""
     verdicts, outputs, inputs = zip(*samples, strict=True)
-    return Sample(mode(verdicts), _usual_count(outputs), _usual_count(inputs))
+    return ReplySignals(mode(verdicts), _usual_count(outputs), _usual_count(inputs))
 
 
-def is_nearer(signal: Signal, sample: Sample, this: Sample, that: Sample) -> bool:
+def is_nearer(signal: Signal, sample: ReplySignals, this: ReplySignals, that: ReplySignals) -> bool:
     """Whether, by one signal, a sample is more like `this` than like `that`."""
     if signal == "verdict":
         return sample.verdict == this.verdict != that.verdict

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from monitor.core.figure import Figure
-from monitor.core.trust import Check
+from monitor.core.trust import ThresholdCheck
 
 _SCALES = (0.2, 0.4, 0.6, 1.0)
 
@@ -75,7 +75,7 @@ class Chart:
         ]
 
 
-def meter(check: Check) -> Meter:
+def meter(check: ThresholdCheck) -> Meter:
     """A check as a bar. Judges share a scale unless a threshold needs more, so bars compare."""
     figure = check.figure
     axis = Axis(0, 1 if check.name == "kappa" else min(1, max(0.5, 2 * check.threshold)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fastapi import Request, Response
 
 from monitor.core.ranking import worst_first
-from monitor.core.trust import STATUSES, Check, Trust, checks
+from monitor.core.trust import STATUSES, ThresholdCheck, Trust, checks
 from monitor.judges.standing import Standing
 from monitor.web.deps import Ctx, Offset
 from monitor.web.pages.rendering import page_router, render
@@ -23,7 +23,7 @@ class JudgeOverview(NamedTuple):
     standing: Standing
     trust: Trust
     team: str
-    checks: dict[str, Check]
+    checks: dict[str, ThresholdCheck]
 
 
 def row_of(standing: Standing, now: datetime) -> JudgeOverview:

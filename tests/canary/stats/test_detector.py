@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from monitor.canary.stats.confirm import alarm_stands, change_before_setup, difference
 from monitor.canary.stats.detector import EXTRA_CALLS, SIGNAL_RULES, SUSPICION_EVIDENCE, Canary
-from monitor.canary.stats.names import Names
-from monitor.canary.stats.panel import Answer, Probe, choose_probes, repeat_noise
-from monitor.canary.stats.signals import Sample, oddness
+from monitor.canary.stats.names import ModelNames
+from monitor.canary.stats.panel import LabelledReply, Probe, choose_probes, repeat_noise
+from monitor.canary.stats.signals import ReplySignals, oddness
 from tests.support.canary import (
     ODD_JUDGES,
     OTHER,
@@ -24,7 +24,7 @@ from tests.support.canary import (
 )
 
 counts = st.none() | st.integers(0, 100_000)
-samples = st.builds(Sample, st.sampled_from(["pass", "fail", None]), counts, counts)
+samples = st.builds(ReplySignals, st.sampled_from(["pass", "fail", None]), counts, counts)
 
 
 def watching(judge, seed=0):
@@ -53,14 +53,16 @@ def test_oddness_does_not_depend_on_order(replies):
 
 
 def test_a_lone_dissenter_is_odder_than_a_coin_flip():
-    lone = oddness([Sample("pass")] * 5 + [Sample("fail")])["verdict"]
-    even = oddness([Sample("pass"), Sample("fail")] * 3)["verdict"]
+    lone = oddness([ReplySignals("pass")] * 5 + [ReplySignals("fail")])["verdict"]
+    even = oddness([ReplySignals("pass"), ReplySignals("fail")] * 3)["verdict"]
     assert lone[-1] == 1
     assert even == [pytest.approx(0.6**6)] * 6
 
 
 def test_unreported_usage_and_a_date_in_the_prompt_are_not_odd():
-    found = oddness([Sample("pass", 40, 500)] * 4 + [Sample("pass", 0, 502), Sample("pass")])
+    found = oddness(
+        [ReplySignals("pass", 40, 500)] * 4 + [ReplySignals("pass", 0, 502), ReplySignals("pass")]
+    )
     assert not any(any(scores) for scores in found.values())
 
 
@@ -125,8 +127,8 @@ def test_suspicion_cannot_spend_without_end():
 
 def test_the_panel_favours_hard_cases_and_covers_every_verdict():
     answers = {
-        (str(n), False): Answer(
-            "fail" if n < 200 else "pass", Sample("fail" if n < 100 else "pass")
+        (str(n), False): LabelledReply(
+            "fail" if n < 200 else "pass", ReplySignals("fail" if n < 100 else "pass")
         )
         for n in range(1000)
     }
@@ -138,23 +140,23 @@ def test_the_panel_favours_hard_cases_and_covers_every_verdict():
 
 def test_a_pair_that_flips_is_hard():
     answers = {
-        ("flips", False): Answer("a", Sample("a")),
-        ("flips", True): Answer("b", Sample("a")),
-        ("steady", False): Answer("a", Sample("a")),
-        ("steady", True): Answer("b", Sample("b")),
+        ("flips", False): LabelledReply("a", ReplySignals("a")),
+        ("flips", True): LabelledReply("b", ReplySignals("a")),
+        ("steady", False): LabelledReply("a", ReplySignals("a")),
+        ("steady", True): LabelledReply("b", ReplySignals("b")),
     }
     assert {p.slot[0] for p in choose_probes(answers) if p.hard} == {"flips"}
 
 
 def test_repeat_noise_is_weighted_back_to_the_whole_run():
     hard, easy = (
-        Probe(("h", False), Sample("a"), True, 1),
-        Probe(("e", False), Sample("a"), False, 9),
+        Probe(("h", False), ReplySignals("a"), True, 1),
+        Probe(("e", False), ReplySignals("a"), False, 9),
     )
     assert repeat_noise([hard, easy]) is None
     for verdict in "aaab":
-        hard.add(Sample(verdict))
-        easy.add(Sample("a"))
+        hard.add(ReplySignals(verdict))
+        easy.add(ReplySignals("a"))
     assert repeat_noise([hard, easy]).value == pytest.approx(0.1 * 3 / 6)
 
 
@@ -200,22 +202,22 @@ def test_a_one_way_change_needs_no_noise_floor():
 def test_a_balanced_change_shows_only_against_the_noise_floor():
     random = Random(0)
     labels = {(str(n), False): random.choice("ab") for n in range(200)}
-    old, new = ({slot: Sample(random.choice("ab")) for slot in labels}.get for _ in range(2))
+    old, new = ({slot: ReplySignals(random.choice("ab")) for slot in labels}.get for _ in range(2))
     steady = set_up(full_run(labels, old), old, 0)
     assert difference(pairs(labels, old, new), None) is None
     assert difference(pairs(labels, old, new), steady).endswith("changed verdict")
 
 
 def test_a_name_that_comes_and_goes_is_news_once_and_again_if_it_stays():
-    names = Names("old")
-    assert sum(names.served(name) for name in ["old", None, "new"] * 100) == 1
-    assert sum(names.served("new") for _ in range(100)) == 1
+    names = ModelNames("old")
+    assert sum(names.note_served(name) for name in ["old", None, "new"] * 100) == 1
+    assert sum(names.note_served("new") for _ in range(100)) == 1
 
 
 def test_starting_afresh_keeps_the_noise_and_drops_the_evidence():
     judge = MadeUp(0)
     canary = watching(judge)
     calls_to_alarm(canary, changed(judge, lenient), 100)
-    again = canary.afresh(canary.probes)
+    again = canary.without_evidence(canary.probes)
     assert (canary.phase, again.phase, again.evidence) == ("alarmed", "watching", 0)
     assert Canary.start(canary.probes, 0).phase == "learning"

@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,10 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: [not item.nodeid.startswith(path) for path in _SLOWEST_FIRST])
 
 
+def pytest_sessionfinish():
+    gc.freeze()  # Spares each worker a last collection on its way out.
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public labels and recorded replies."""
@@ -63,6 +68,14 @@ def migrated_postgres(postgres):
     return url
 
 
+@pytest.fixture(scope="session")
+def migrated_sqlite(tmp_path_factory):
+    """A data folder whose database has the schema."""
+    folder = tmp_path_factory.mktemp("migrated")
+    Database.open(Settings(data_dir=folder)).close()
+    return folder
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request):
     """None for SQLite, or the URL of a new PostgreSQL database: bare, unless the test uses `db`."""
@@ -74,8 +87,10 @@ def database_url(request):
 
 
 @pytest.fixture
-def db(database_url, tmp_path):
+def db(database_url, migrated_sqlite, tmp_path):
     """Migrated and empty. Assign to `db.now` to set the clock."""
+    if database_url is None:
+        shutil.copytree(migrated_sqlite, tmp_path / "data")
     database = Database.open(Settings(data_dir=tmp_path / "data", database_url=database_url))
     yield database
     database.close()

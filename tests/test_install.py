@@ -46,7 +46,7 @@ def test_the_demo_runs_when_installed_from_git(tmp_path):
     try:
         link = eventually(lambda: re.search(r"http://\S+/sign-in\S+", log.read_text()))[0]
         with httpx.Client(base_url=link.partition("/sign-in")[0], trust_env=False) as client:
-            eventually(lambda: client.get("/metrics").text.count("\njudge_kappa{") == 3, every=0.25)
+            eventually(lambda: client.get("/metrics").text.count("\njudge_kappa{") == 3)
             assert "support-answers" in client.get(link, follow_redirects=True).text
     finally:
         demo.terminate()

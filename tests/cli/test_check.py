@@ -1,17 +1,14 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from monitor.cli.main import main
 from monitor.providers.adapter import Usage
 from monitor.providers.prices import cost
 from tests.support.project import sums
 
 
 def check(project, *options):
-    arguments = ["check", "--config", str(project.path), *options]
-    return CliRunner().invoke(main, arguments, catch_exceptions=False)
+    return project.run("check", *options)
 
 
 def report(project):

@@ -1,10 +1,11 @@
 """`judge-monitor serve`: starting, and signals."""
 
 import json
+import signal
 import socket
 import stat
 
-from tests.support.project import sums
+from tests.support.project import RUBRIC, sums
 from tests.support.services import eventually
 
 
@@ -12,13 +13,25 @@ def test_sigterm_saves_the_calls_in_flight_and_calibrate_asks_only_the_rest(proj
     project.add_judge(rows=sums(600))
     provider.latency = 0.5
     daemon = project.fork()
-    eventually(lambda: len(provider.calls) > 64)
+    eventually(lambda: len(provider.calls) > 64, every=0.05)
     assert daemon.stop() == 0
     assert len(provider.calls) < 600
     provider.latency = 0
     project.write_gold(sums(601))
     [run] = json.loads(project.run("calibrate", "--json").stdout)
     assert (run["state"], run["cases"], len(provider.calls)) == ("complete", 601, 601)
+
+
+def test_sighup_reloads_and_sigint_stops(project):
+    project.add_judge()
+    project.save(poll_every="1h")
+    daemon = project.fork()
+    daemon.settled()
+    project.write("support.md", f"Be strict. {RUBRIC}")
+    daemon.process.send_signal(signal.SIGHUP)
+    assert daemon.settled(runs=2)["triggers"][0]["kind"] == "rubric_change"
+    daemon.process.send_signal(signal.SIGINT)
+    assert daemon.process.wait(60) == 0
 
 
 def test_a_port_in_use_is_explained(project):

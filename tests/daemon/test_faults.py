@@ -34,14 +34,13 @@ def test_each_provider_fault_is_named_and_keeps_the_last_figures(project, provid
         daemon.settled(name)
 
     monkeypatch.setattr(retry, "PATIENCE", 1)
-    project.config["providers"]["hang"]["timeout"] = "3s"
+    project.config["providers"]["hang"]["timeout"] = "1s"
     project.save()
     daemon.reload()
     provider.answer = lambda call: FAULTS.get(call.body["model"], [sound_judge(call)])[0]
     for name in FAULTS:
         daemon.http.post(f"/api/v1/judges/{name}/recalibrate")
     assert daemon.recalibrate("healthy")["state"] == "complete"
-    assert daemon.runs("hang")[0]["state"] == "running"
     for name, (_, cause) in FAULTS.items():
         run = daemon.settled(name, runs=2)
         assert (run["state"], run["cause"], run["kappa"]) == ("failed", cause, None)
@@ -58,16 +57,27 @@ def test_each_provider_fault_is_named_and_keeps_the_last_figures(project, provid
     assert KEY.encode() not in stored
 
     provider.answer = sound_judge
+    del project.config["providers"]["hang"]["timeout"]
+    project.save()
+    daemon.reload()
     assert {daemon.recalibrate(name)["state"] for name in FAULTS} == {"complete"}
 
 
-def test_hung_calls_do_not_hold_up_the_edit_that_mends_them(project, provider):
+def test_hung_calls_hold_up_neither_another_provider_nor_the_edit_that_mends_them(
+    project, provider
+):
     provider.answer = lambda call: (
         Fault(hang=True) if call.body["model"] == "m" else sound_judge(call)
     )
     judge = project.add_judge(model="m", rows=sums(100))
     daemon = project.serve()
     eventually(lambda: len(provider.calls) == 64)
+    project.config["providers"]["other"] = {"kind": "anthropic", "base_url": provider.url}
+    project.add_judge("healthy", provider="other")
+    daemon.reload()
+    assert daemon.settled("healthy")["state"] == "complete"
+    assert daemon.runs()[0]["state"] == "running"
+
     judge["model"] = "claude-sonnet-5"
     project.save()
     daemon.reload()
@@ -97,7 +107,7 @@ def test_a_slow_pattern_fails_its_run_and_hangs_nothing(project, provider):
 
 def survives_an_outage(daemon, provider, cause, begin, end):
     provider.latency = 0.3
-    eventually(lambda: len(provider.calls) > 100)
+    eventually(lambda: len(provider.calls) > 100, every=0.05)
     begin()
     eventually(lambda: cause in daemon.anonymous.get("/readyz").text)
     refused = daemon.http.post("/api/v1/judges/support/recalibrate")

@@ -55,10 +55,10 @@ def see_a_corrected_pass_rate_and_no_shift(demo):
     def traffic():
         return demo.get("support-answers").get("traffic") or {}
 
-    rate = eventually(lambda: traffic().get("corrected_pass_rate"), timeout=120, every=0.25)
+    rate = eventually(lambda: traffic().get("corrected_pass_rate"), timeout=120)
     assert rate["low"] < 0.7 < rate["high"]
     first = traffic()["closed_at"]
-    eventually(lambda: traffic()["closed_at"] != first, timeout=120, every=0.25)
+    eventually(lambda: traffic()["closed_at"] != first, timeout=120)
     assert traffic()["shift"] is None
 
 
@@ -66,9 +66,7 @@ def catch_a_new_product_area(page, demo):
     page.goto("/")
     page.get_by_role("button", name="Stage a new product area").click()
     expect(row(page, "support-answers")).to_contain_text("Inconclusive")
-    assert eventually(lambda: demo.triggers("support-answers")[:-1], every=0.25) == [
-        "traffic_shift"
-    ]
+    assert eventually(lambda: demo.triggers("support-answers")[:-1]) == ["traffic_shift"]
 
 
 def label_by_keyboard(page, demo):

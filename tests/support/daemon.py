@@ -66,7 +66,7 @@ class Daemon:
             busy = any(run["state"] in ("queued", "running") for run in found)
             return len(found) >= runs and not busy and found[0]
 
-        return eventually(newest, timeout=120, every=0.05)
+        return eventually(newest, timeout=120)
 
     def recalibrate(self, name="support"):
         response = self.http.post(f"/api/v1/judges/{name}/recalibrate", params={"wait": 120})

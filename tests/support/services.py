@@ -34,12 +34,16 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def eventually(check, timeout=60, every=0.05):
-    """The first truthy result of `check`."""
-    deadline = time.monotonic() + timeout
+def eventually(check, timeout=60, every=None):
+    """The first truthy result of `check`.
+
+    Unless `every` is given, it looks less often the longer it waits, to leave the CPU to the work.
+    """
+    start = time.monotonic()
     while not (result := check()):
-        assert time.monotonic() < deadline, f"still {result!r} after {timeout} s"
-        time.sleep(every)
+        waited = time.monotonic() - start
+        assert waited < timeout, f"still {result!r} after {timeout} s"
+        time.sleep(every or min(0.03 + waited / 5, 0.3))
     return result
 
 

@@ -41,7 +41,7 @@ def test_every_problem_of_every_judge_comes_at_once(project):
     project.add_judge("columns", rubric="{{questin}}")
     project.add_judge("keys", schedul="@daily")
     result = check(project, "--json")
-    assert result.exit_code == 2
+    assert result.returncode == 2
     assert [judge["name"] for judge in json.loads(result.stdout)["judges"]] == ["sound"]
     assert len(result.stderr.splitlines()) == 4
     assert 'Did you mean "question"?' in result.stderr

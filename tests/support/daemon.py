@@ -3,7 +3,8 @@
 import asyncio
 import json
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from concurrent.futures import Future
 from contextlib import ExitStack
 
 import httpx
@@ -101,13 +102,19 @@ class DaemonThread(Daemon):
             stack.enter_context(in_process.logging_to(log_file))
             self._daemon = serving.Daemon(config)
             self._loop = uvloop.new_event_loop()
-            thread = stack.enter_context(ThreadPoolExecutor(1, "daemon"))
-            self._serving = thread.submit(self._serve)
             self._cleanup = stack.pop_all()
+        self._serving = Future()
+        # Python does not wait for such a thread, so a daemon that never stops fails only its test.
+        threading.Thread(target=self._serve, daemon=True).start()
 
     def _serve(self):
-        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.run(self._daemon.serve())
+        try:
+            with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+                runner.run(self._daemon.serve())
+        except BaseException as error:
+            self._serving.set_exception(error)
+        else:
+            self._serving.set_result(None)
 
     def is_running(self):
         return not self._serving.done()

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from monitor.demo.scene import BIASED, LENIENT, SOUND
+from monitor.demo.simulation import BIASED, LENIENT, SOUND
 from tests.support.demo import Demo, running_demo
 from tests.support.services import eventually
 

@@ -73,7 +73,12 @@ def _choices(field: FieldInfo) -> str:
 
 def _commands() -> Iterator[str]:
     for name, command in main.commands.items():
-        context = click.Context(command, info_name=f"judge-monitor {name}", terminal_width=96)
+        context = click.Context(
+            command,
+            info_name=f"judge-monitor {name}",
+            terminal_width=96,
+            help_option_names=main.context_settings["help_option_names"],
+        )
         yield f"\n## {name}\n\n```text\n{command.get_help(context)}\n```\n"
 
 

@@ -16,8 +16,8 @@ from monitor.cli.terminal import output
 from monitor.config.secrets import read_secret
 from monitor.config.tokens import API_TOKEN, INGEST_TOKEN
 from monitor.daemon.serving import Daemon
-from monitor.demo.scene import Scene
 from monitor.demo.server import SimulatedProvider
+from monitor.demo.simulation import Simulation
 from monitor.telemetry.logs import configure_logs
 from monitor.web.pages import sign_in_link
 
@@ -34,9 +34,9 @@ def run(host: str | None, port: int | None) -> int:
     with tempfile.TemporaryDirectory(prefix="judge-monitor-demo-", dir=parent) as name:
         folder = Path(name).absolute()
         _isolate(folder, host, port)
-        scene = Scene(folder)
-        with SimulatedProvider(scene.models.answer, _LATENCY_SECONDS) as provider:
-            uvloop.run(_serve(scene, scene.write_files(provider.url)))
+        simulation = Simulation(folder)
+        with SimulatedProvider(simulation.models.answer, _LATENCY_SECONDS) as provider:
+            uvloop.run(_serve(simulation, simulation.write_files(provider.url)))
     return 0
 
 
@@ -51,11 +51,11 @@ def _isolate(folder: Path, host: str | None, port: int | None) -> None:
     os.environ.update({name: value for name, value in kept.items() if value})
 
 
-async def _serve(scene: Scene, config: Path) -> None:
+async def _serve(simulation: Simulation, config: Path) -> None:
     playing: list[asyncio.Task[None]] = []
 
     def begin(app: FastAPI) -> None:
-        playing.append(asyncio.create_task(scene.play(app)))
+        playing.append(asyncio.create_task(simulation.play(app)))
         url = app.state.ctx.settings.url
         for line in (
             "The demo is running, with three sample judges and a simulated provider.",
@@ -68,7 +68,7 @@ async def _serve(scene: Scene, config: Path) -> None:
             output.print(line, soft_wrap=True)
 
     try:
-        await serve_until_signalled(Daemon(config, scene.stages, begin))
+        await serve_until_signalled(Daemon(config, simulation.demo_controls, begin))
     finally:
         for task in playing:
             task.cancel()

@@ -31,7 +31,7 @@ from monitor.triggers import schedule
 from monitor.triggers.manual import retry_failed_runs
 from monitor.triggers.models import check_models
 from monitor.web.app import create_app
-from monitor.web.pages import Stage
+from monitor.web.pages import DemoControl
 
 _DETECTOR_SECONDS = 1
 _FIRST_RELOAD_SECONDS = 10
@@ -47,7 +47,7 @@ class Daemon:
     def __init__(
         self,
         config_path: Path,
-        stages: Mapping[str, Stage] | None = None,
+        demo_controls: Mapping[str, DemoControl] | None = None,
         on_ready: Callable[[FastAPI], object] = lambda app: None,
     ) -> None:
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
@@ -55,7 +55,7 @@ class Daemon:
         self._socket = _listen(config.settings)
         self._ctx = ctx = Context.open(config)
         ctx.settings = ctx.settings.model_copy(update={"port": self._socket.getsockname()[1]})
-        self._app = create_app(ctx, load_tokens(ctx.settings), self, stages or {})
+        self._app = create_app(ctx, load_tokens(ctx.settings), self, demo_controls or {})
         self._on_ready = on_ready
         self._reloader = Reloader(ctx, config_path, config)
         self._loops = Loops()

@@ -7,7 +7,7 @@ import re
 
 from monitor.core.text import digest
 from monitor.demo.cases import SampleAnswer, topics
-from monitor.demo.server import Call
+from monitor.demo.server import ReceivedRequest
 
 LOOSE_RULE = "Pass the query if it looks reasonable."
 STRICT_RULE = (
@@ -25,7 +25,7 @@ class SimulatedModels:
         familiar = [a for s in topics("shop") + topics("sql") for a in s.answers]
         self._answers = {answer.text: answer for answer in (*familiar, *self._unfamiliar)}
 
-    def answer(self, call: Call) -> str:
+    def answer(self, call: ReceivedRequest) -> str:
         """The reply of the model that the request names."""
         answers = [
             self._answers.get(text, SampleAnswer(text))

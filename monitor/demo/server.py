@@ -10,7 +10,7 @@ from aiohttp import web
 
 
 @dataclass(frozen=True)
-class Call:
+class ReceivedRequest:
     """A request as the simulated provider received it."""
 
     body: dict[str, Any]
@@ -40,7 +40,7 @@ def tokens_in(text: str) -> int:
     return max(1, len(text) // 4)
 
 
-def message(call: Call, text: str, model: str) -> dict[str, Any]:
+def message(call: ReceivedRequest, text: str, model: str) -> dict[str, Any]:
     """The body of a Messages API response with this text."""
     return {
         "id": "msg_simulated",
@@ -60,7 +60,7 @@ def message(call: Call, text: str, model: str) -> dict[str, Any]:
 class SimulatedProvider:
     """A context manager that serves from a thread of its own, at `url`."""
 
-    def __init__(self, answer: Callable[[Call], Any], latency: float = 0) -> None:
+    def __init__(self, answer: Callable[[ReceivedRequest], Any], latency: float = 0) -> None:
         self.answer = answer
         """Gives the text of the reply. It runs on the server's thread."""
         self.latency = latency
@@ -93,7 +93,7 @@ class SimulatedProvider:
         return [web.post("/v1/messages", self.judge), web.get("/v1/models/{id}", self.describe)]
 
     async def judge(self, request: web.Request) -> web.StreamResponse:
-        call = Call(await request.json(), request.headers, request.path_qs)
+        call = ReceivedRequest(await request.json(), request.headers, request.path_qs)
         await asyncio.sleep(self.latency)
         return web.json_response(message(call, self.answer(call), call.body["model"]))
 

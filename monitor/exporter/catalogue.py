@@ -4,10 +4,10 @@ from monitor.config.secrets import redact
 from monitor.core.text import shorten
 from monitor.core.trust import STATUSES
 from monitor.exporter.figures import FIGURES
-from monitor.exporter.gauge import Gauge, GaugeValue, Subject, Value, with_interval
+from monitor.exporter.gauge import Gauge, GaugeValue, ScrapedJudge, Value, with_interval
 
 
-def _info(s: Subject) -> GaugeValue:
+def _info(s: ScrapedJudge) -> GaugeValue:
     version = s.standing.version
     served_model = s.last.served_model if s.last else None
     labels = (
@@ -22,16 +22,16 @@ def _info(s: Subject) -> GaugeValue:
     return {labels: 1}
 
 
-def _failing(s: Subject) -> GaugeValue:
+def _failing(s: ScrapedJudge) -> GaugeValue:
     failed = s.standing.failed
     return {(s.judge.provider or "", failed.cause or ""): 1} if failed else None
 
 
-def _canary_period(s: Subject) -> Value:
+def _canary_period(s: ScrapedJudge) -> Value:
     return None if s.config is None or s.config.canary_every == "off" else s.config.canary_every
 
 
-def _canary_start(s: Subject) -> Value:
+def _canary_start(s: ScrapedJudge) -> Value:
     if s.canary:
         return s.canary.started_at
     return s.last.finished_at if s.last and _canary_period(s) else None

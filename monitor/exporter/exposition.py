@@ -8,11 +8,11 @@ from prometheus_client import Metric, generate_latest
 from prometheus_client.registry import Collector
 
 from monitor.exporter.catalogue import GAUGES
-from monitor.exporter.gauge import GaugeValue, Labels, Subject
+from monitor.exporter.gauge import GaugeValue, Labels, ScrapedJudge
 
 
 class _JudgeValues(NamedTuple):
-    source: Subject
+    source: ScrapedJudge
     labels: Labels
     """The labels that every series of the judge carries."""
     values: list[GaugeValue]
@@ -38,7 +38,7 @@ class Exposition:
         self._labels: list[Labels] = []
         self._families: dict[str, _Family] = {}
 
-    def render(self, judges: Sequence[Subject]) -> bytes:
+    def render(self, judges: Sequence[ScrapedJudge]) -> bytes:
         """The text of every gauge that is defined for at least one of the judges."""
         self._judges = {judge.standing.name: self._values_of(judge) for judge in judges}
         labels = [judge.labels for judge in self._judges.values()]
@@ -56,7 +56,7 @@ class Exposition:
                 self._families[gauge.name] = _Family(values, text)
         return b"".join(family.text for family in self._families.values())
 
-    def _values_of(self, judge: Subject) -> _JudgeValues:
+    def _values_of(self, judge: ScrapedJudge) -> _JudgeValues:
         kept = self._judges.get(judge.standing.name)
         if kept and kept.source.is_same_as(judge):
             return kept

@@ -1,10 +1,10 @@
 """The gauges of a judge's last complete run, and their thresholds."""
 
 from monitor.core.trust import newly_labelled_breaches
-from monitor.exporter.gauge import Gauge, Subject, Value, with_interval
+from monitor.exporter.gauge import Gauge, ScrapedJudge, Value, with_interval
 
 
-def _has_rate(s: Subject, rate: str) -> bool:
+def _has_rate(s: ScrapedJudge, rate: str) -> bool:
     """Whether the judge has this rate, now or in its last run.
 
     The last run counts too, so that an edit of the judge's kind cannot resolve an alert.
@@ -13,25 +13,25 @@ def _has_rate(s: Subject, rate: str) -> bool:
     return any(rate in version.judge_kind.rates for version in versions if version)
 
 
-def _false_positive_threshold(s: Subject) -> Value:
+def _false_positive_threshold(s: ScrapedJudge) -> Value:
     if s.config and _has_rate(s, "false_positive_rate"):
         return s.config.thresholds.max_false_positive_rate
     return None
 
 
-def _flip_threshold(s: Subject) -> Value:
+def _flip_threshold(s: ScrapedJudge) -> Value:
     if s.config and _has_rate(s, "flip_rate"):
         return s.config.thresholds.max_flip_rate
     return None
 
 
-def _newly_labelled_failing(s: Subject) -> Value:
+def _newly_labelled_failing(s: ScrapedJudge) -> Value:
     if s.config and s.summary and s.summary.newly_labelled:
         return bool(newly_labelled_breaches(s.summary, s.config.thresholds))
     return None
 
 
-def _last_run_inconclusive(s: Subject) -> Value:
+def _last_run_inconclusive(s: ScrapedJudge) -> Value:
     version = s.standing.last_version
     trust = s.last and version and s.standing.trust_of(s.last, version)
     return trust.status == "inconclusive" if trust else None

@@ -19,7 +19,7 @@ from monitor.store.tables import Judge, Run
 
 
 @dataclass(eq=False, slots=True)
-class Subject:
+class ScrapedJudge:
     """One judge at the moment of a scrape: all that its gauges may read.
 
     The fields after `standing` are those that can change while the standing stays the same.
@@ -31,7 +31,7 @@ class Subject:
     month_calls: int
     month_cost_usd: float | None
 
-    def is_same_as(self, other: "Subject") -> bool:
+    def is_same_as(self, other: "ScrapedJudge") -> bool:
         """Whether every gauge would read the same from both. A standing is never edited."""
         return (
             self.standing is other.standing
@@ -82,7 +82,7 @@ class Gauge:
 
     name: str
     meaning: str
-    read: Callable[[Subject], GaugeValue]
+    read: Callable[[ScrapedJudge], GaugeValue]
     labels: tuple[str, ...] = ()
 
     def family(self, judges: Iterable[tuple[Labels, GaugeValue]]) -> Metric:
@@ -106,11 +106,11 @@ def _add_if_defined(family: Metric, labels: Labels, value: Value) -> None:
 
 
 def with_interval(
-    name: str, meaning: str, figure: Callable[[Subject], Figure | None]
+    name: str, meaning: str, figure: Callable[[ScrapedJudge], Figure | None]
 ) -> list[Gauge]:
     """Three gauges: a figure's value, and the two ends of its interval."""
 
-    def part(attribute: str) -> Callable[[Subject], Value]:
+    def part(attribute: str) -> Callable[[ScrapedJudge], Value]:
         return lambda judge: getattr(figure(judge), attribute, None)
 
     return [

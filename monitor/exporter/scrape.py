@@ -7,7 +7,7 @@ from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
 
 from monitor.exporter.exposition import Exposition, exposition_text
-from monitor.exporter.gauge import Subject
+from monitor.exporter.gauge import ScrapedJudge
 from monitor.judges.standing import Standing
 from monitor.judges.standings import Standings
 from monitor.store.database import Database, StorageError
@@ -47,11 +47,11 @@ class Exporter:
             return False
         return True
 
-    def _scraped(self, standing: Standing, now: datetime, public_url: str) -> Subject:
+    def _scraped(self, standing: Standing, now: datetime, public_url: str) -> ScrapedJudge:
         spend = self._last_spend.get(standing.name)
         calls = spend.calls if spend else 0
         cost_usd = spend.cost_usd if spend else 0
-        return Subject(standing, standing.trust(now).status, public_url, calls, cost_usd)
+        return ScrapedJudge(standing, standing.trust(now).status, public_url, calls, cost_usd)
 
 
 def daemon_gauges(database_up: bool, waits: list[float]) -> list[Metric]:

@@ -47,7 +47,7 @@ def _cost_in_hour(
 ) -> float | None:
     """The cost at the prices of this hour since 1970, as some change by date or time of day.
 
-    Cached because the library's sum is about a tenth of the CPU time of a call.
+    The library's sum is about a tenth of a call's CPU time, and short replies repeat their counts.
     """
     if usage.input is None or usage.output is None:
         return None

@@ -17,7 +17,7 @@ from monitor.store.judgments import Only, list_judgments
 from monitor.store.spend import spend_of
 from monitor.store.tables import OPEN, JudgeNotes, Run
 from monitor.triggers.manual import request_run
-from monitor.web.deps import MAX_ID, Ctx, Limit, Offset
+from monitor.web.inputs import MAX_ID, Ctx, Offset, PageSize
 from monitor.web.schemas import JudgeJson, JudgmentJson, Page, RunJson
 
 MAX_PAGE = 10_000
@@ -30,7 +30,7 @@ router = APIRouter(prefix="/api/v1")
 
 
 @router.get("/judges")
-def list_judges(ctx: Ctx, limit: Limit = MAX_PAGE, offset: Offset = 0) -> Page[JudgeJson]:
+def list_judges(ctx: Ctx, limit: PageSize = MAX_PAGE, offset: Offset = 0) -> Page[JudgeJson]:
     """Every judge, by name."""
     now, spend = ctx.db.now(), ctx.standings.spend()
     standings = ctx.standings.all()[offset : offset + limit]
@@ -83,7 +83,7 @@ async def recalibrate(
 
 
 @router.get("/judges/{name}/runs")
-def list_runs(ctx: Ctx, name: str, limit: Limit = 100, offset: Offset = 0) -> Page[RunJson]:
+def list_runs(ctx: Ctx, name: str, limit: PageSize = 100, offset: Offset = 0) -> Page[RunJson]:
     """A judge's runs, newest first."""
     standing = ctx.standings.one(name, removed_too=True)
     query = select(Run).where(Run.judge == name).order_by(col(Run.id).desc())
@@ -110,7 +110,7 @@ def get_run_version(ctx: Ctx, id: RunId) -> dict[str, Any]:
 
 @router.get("/runs/{id}/judgments")
 def get_judgments(
-    ctx: Ctx, id: RunId, only: Only = "all", limit: Limit = 100, offset: Offset = 0
+    ctx: Ctx, id: RunId, only: Only = "all", limit: PageSize = 100, offset: Offset = 0
 ) -> Page[JudgmentJson]:
     """A run's judgments, false passes first."""
     with ctx.db.read() as session:

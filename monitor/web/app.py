@@ -20,7 +20,7 @@ from monitor.store.database import StorageError
 from monitor.store.judges import UnknownJudgeError
 from monitor.web import api, labels, operations, otlp, pages, traffic, webhooks
 from monitor.web.auth import require_any_token, require_api_token
-from monitor.web.deps import MAX_BODY
+from monitor.web.inputs import MAX_BODY
 from monitor.web.throttle import Throttle
 
 RECALIBRATIONS_A_MINUTE = 300
@@ -41,7 +41,7 @@ def create_app(
     ctx: Context,
     tokens: Tokens,
     daemon: operations.DaemonControls,
-    stages: Mapping[str, pages.Stage],
+    demo_controls: Mapping[str, pages.DemoControl],
 ) -> FastAPI:
     """The API, the webhook, the metrics and the pages as one app."""
     refused = {"model": Refusal, "description": "Refused, with the cause and the fix."}
@@ -58,7 +58,7 @@ def create_app(
     app.state.ctx = ctx
     app.state.tokens = tokens
     app.state.daemon = daemon
-    app.state.stages = stages
+    app.state.demo_controls = demo_controls
     app.state.exporter = Exporter(ctx.db, ctx.standings)
     app.state.recalibrations = Throttle(RECALIBRATIONS_A_MINUTE)
 

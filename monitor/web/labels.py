@@ -13,7 +13,7 @@ from monitor.labels.intake import MAX_LABELS, give_labels
 from monitor.labels.queue import queue_items
 from monitor.sources.export import Format, gold_file
 from monitor.store.gold import load_cases
-from monitor.web.deps import Ctx, Limit, Offset
+from monitor.web.inputs import Ctx, Offset, PageSize
 from monitor.web.schemas import Page, Schema, Time
 
 _FILE = {"schema": {"type": "string"}}
@@ -50,7 +50,7 @@ class LabelJson(Schema):
 
 
 @router.get("/label-queue")
-def get_label_queue(ctx: Ctx, name: str, limit: Limit = 100) -> Page[QueueItemJson]:
+def get_label_queue(ctx: Ctx, name: str, limit: PageSize = 100) -> Page[QueueItemJson]:
     """Varied examples of uncovered traffic, most useful first, without the judge's verdict."""
     ctx.standings.one(name)
     with ctx.db.read() as session:
@@ -73,7 +73,7 @@ def post_labels(
 
 
 @router.get("/labels")
-def list_labels(ctx: Ctx, name: str, limit: Limit = 100, offset: Offset = 0) -> Page[LabelJson]:
+def list_labels(ctx: Ctx, name: str, limit: PageSize = 100, offset: Offset = 0) -> Page[LabelJson]:
     """Every label ever given, corrected or withdrawn, newest first."""
     standing = ctx.standings.one(name)
     with ctx.db.read() as session:

@@ -7,7 +7,7 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 
 from monitor.core.errors import InputError
 from monitor.web.auth import require_api_token
-from monitor.web.deps import Ctx
+from monitor.web.inputs import Ctx
 
 router = APIRouter()
 

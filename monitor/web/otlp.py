@@ -5,7 +5,7 @@ import asyncio
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from monitor.traffic.intake import take_spans
-from monitor.web.deps import Ctx, read_body
+from monitor.web.inputs import Ctx, read_body
 from monitor.web.traffic import MAX_BYTES
 
 _PROTOBUF, _JSON = "application/x-protobuf", "application/json"

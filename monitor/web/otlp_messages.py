@@ -16,7 +16,7 @@ from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
 
 from monitor.core.records import Record
 from monitor.core.text import shorten, well_formed
-from monitor.web.deps import limit_json_values
+from monitor.web.inputs import limit_json_values
 from monitor.web.traffic import MAX_RECORDS
 
 _MAX_INHERITED = 5_000_000

@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Request
 
 from monitor.core.errors import InputError
 from monitor.traffic.intake import take_records
-from monitor.web.deps import Ctx, parse_json, read_body
+from monitor.web.inputs import Ctx, parse_json, read_body
 from monitor.web.schemas import Schema
 
 MAX_BYTES = 16 << 20

@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Request
 
 from monitor.config.secrets import read_secret
 from monitor.telemetry.counters import WEBHOOKS
-from monitor.web.deps import Ctx, read_body
+from monitor.web.inputs import Ctx, read_body
 from monitor.web.signatures import HEADERS, is_signed
 from monitor.web.throttle import Throttle
 

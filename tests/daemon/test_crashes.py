@@ -6,10 +6,10 @@ from contextlib import suppress
 from random import Random
 
 import httpx
-from monitor.labels.queries import QueueItem, replace_queue
 
 from monitor.config.load import load_config
 from monitor.core.cases import case_id
+from monitor.labels.queue import QueueItem, replace_queue
 from monitor.store.database import Database
 from monitor.store.judges import lock_judge
 from tests.support.project import sound_judge, sum_in, sums

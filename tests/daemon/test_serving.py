@@ -15,7 +15,7 @@ def test_the_scheduler_fires_between_polls(project):
 
 def test_health_fails_when_a_loop_dies(project, monkeypatch):
     project.add_judge()
-    monkeypatch.setattr("monitor.canary.loop.tick", None)
+    monkeypatch.setattr("monitor.canary.loop.CanaryLoop.step", lambda loop: 1 / 0)
     daemon = project.serve()
     eventually(lambda: daemon.anonymous.get("/healthz").status_code == 503)
     assert "canary" in daemon.anonymous.get("/healthz").text

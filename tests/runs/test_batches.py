@@ -176,7 +176,7 @@ def test_an_urgent_trigger_cancels_the_batch_and_takes_over(replica, provider, r
 
 
 def test_a_daemon_killed_before_it_saves_the_id_submits_nothing_twice(batched, provider):
-    daemon = batched.serve()
+    daemon = batched.fork()
     first = daemon.settled()
     provider.on_batch = lambda batch: daemon.kill() or Fault(reset=True)
     db = Database.open(load_config(batched.path).settings)

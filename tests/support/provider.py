@@ -13,9 +13,9 @@ from datetime import UTC, datetime
 
 from aiohttp import web
 
-from monitor.demo.server import Call, SimulatedProvider, message, text_of, tokens_in
+from monitor.demo.server import ReceivedRequest, SimulatedProvider, message, text_of, tokens_in
 
-__all__ = ["Answer", "Call", "Fault", "LoopbackProvider"]
+__all__ = ["Answer", "Fault", "LoopbackProvider", "ReceivedRequest"]
 
 _FINISH = {"end_turn": "stop", "max_tokens": "length", "refusal": "content_filter"}
 _ERRORS = {
@@ -136,7 +136,7 @@ class LoopbackProvider(SimulatedProvider):
         ]
 
     async def judge(self, request):
-        call = Call(await request.json(), request.headers, request.path_qs)
+        call = ReceivedRequest(await request.json(), request.headers, request.path_qs)
         if refusal := self._refusal(call):
             return await refusal.respond(request)
         headers = self.limit.headers() if self.limit else {}
@@ -223,7 +223,9 @@ class LoopbackProvider(SimulatedProvider):
 
     def _status(self, batch):
         if batch.results is None and not self.hold_batches:
-            self._end(batch, lambda item: self._result(Call(item["params"], batch.headers, "")))
+            self._end(
+                batch, lambda item: self._result(ReceivedRequest(item["params"], batch.headers, ""))
+            )
         return batch.describe()
 
     async def cancel_batch(self, request):

@@ -71,7 +71,7 @@ def test_records_and_spans_arrive_and_bad_ones_are_named(project):
 
     otel = {"match": {"service.name": "shop"}, "input": "question", "output": "answer"}
     project.add_judge(traffic={"otel": otel})
-    daemon = project.serve()
+    daemon = project.fork()
 
     lines = [
         rb'{"question": "nul \u0000 and \ud800", "answer": 1.50, "verdict": "maybe"}',

@@ -5,24 +5,24 @@ from pathlib import Path
 from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from monitor.web.pages import export, judge, labelling, overview, run, sign_in, stages
+from monitor.web.pages import demo_controls, export, judge, labelling, overview, run, sign_in
+from monitor.web.pages.demo_controls import DemoControl
 from monitor.web.pages.rendering import compile_templates, not_found
 from monitor.web.pages.sign_in import sign_in_link
-from monitor.web.pages.stages import Stage
-from monitor.web.pages.visitors import require_user
+from monitor.web.pages.users import require_user
 from monitor.web.throttle import Throttle
 
-__all__ = ["Stage", "mount", "sign_in_link"]
+__all__ = ["DemoControl", "mount", "sign_in_link"]
 
 
 def mount(app: FastAPI) -> None:
-    """Add the pages to an app whose state has `ctx`, `tokens` and `stages`."""
+    """Add the pages to an app whose state has `ctx`, `tokens` and `demo_controls`."""
     compile_templates()
     app.state.failed_sign_ins = Throttle(sign_in.FAILURES_A_MINUTE)
     app.add_exception_handler(404, not_found)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.include_router(sign_in.router, include_in_schema=False)
-    for page in (overview, judge, run, export, labelling, stages):
+    for page in (overview, judge, run, export, labelling, demo_controls):
         app.include_router(
             page.router, include_in_schema=False, dependencies=[Depends(require_user)]
         )

@@ -15,7 +15,7 @@ from monitor.store.database import Database
 from monitor.store.history import stream_judgments
 from monitor.store.judges import load_version
 from monitor.store.judgments import JudgmentView, Only
-from monitor.web.deps import Ctx
+from monitor.web.inputs import Ctx
 from monitor.web.labels import get_gold
 from monitor.web.pages.rendering import RunId, page_router
 from monitor.web.pages.run import find_run

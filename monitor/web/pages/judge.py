@@ -12,12 +12,12 @@ from monitor.store import history
 from monitor.store.spend import spend_of
 from monitor.store.tables import JudgeNotes, Run, State
 from monitor.triggers.manual import request_run
-from monitor.web.deps import Ctx, Offset
+from monitor.web.inputs import Ctx, Offset
 from monitor.web.pages import cases
 from monitor.web.pages.changes import changes_between
-from monitor.web.pages.overview import row_of
+from monitor.web.pages.overview import overview_of
 from monitor.web.pages.rendering import page_router, redirect, render
-from monitor.web.pages.visitors import Admitted
+from monitor.web.pages.users import CurrentUser
 
 router = page_router()
 
@@ -55,7 +55,7 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
         request,
         "judge.html",
         name=name,
-        row=row_of(standing, ctx.db.now()),
+        row=overview_of(standing, ctx.db.now()),
         complete=[run for run in reversed(runs) if run.state == State.COMPLETE],
         pending=pending,
         regression=regression,
@@ -72,8 +72,8 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
 
 
 @router.post("/judges/{name}/recalibrate")
-def recalibrate(request: Request, ctx: Ctx, name: str, visitor: Admitted) -> Response:
+def recalibrate(request: Request, ctx: Ctx, name: str, user: CurrentUser) -> Response:
     ctx.standings.one(name)
     request.app.state.recalibrations.admit(name)
-    request_run(ctx, name, f"requested by {visitor.name}")
+    request_run(ctx, name, f"requested by {user.name}")
     return redirect(request, f"/judges/{name}")

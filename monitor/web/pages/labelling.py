@@ -8,10 +8,10 @@ from monitor.core.errors import InputError
 from monitor.core.gold import SKIP, LabelWords
 from monitor.labels.intake import give_labels
 from monitor.labels.queue import find_item, queue_items
-from monitor.web.deps import Ctx
+from monitor.web.inputs import Ctx
 from monitor.web.pages.cases import in_order
 from monitor.web.pages.rendering import page_router, redirect, render
-from monitor.web.pages.visitors import Admitted, Posted
+from monitor.web.pages.users import CurrentUser, FormFields
 
 router = page_router()
 
@@ -44,18 +44,18 @@ def next_case(request: Request, ctx: Ctx, name: str, done: Trail, item: str = ""
 
 @router.post("/judges/{name}/label")
 def label_case(
-    request: Request, ctx: Ctx, name: str, done: Trail, form: Posted, visitor: Admitted
+    request: Request, ctx: Ctx, name: str, done: Trail, form: FormFields, user: CurrentUser
 ) -> Response:
     standing, page = ctx.standings.one(name), f"/judges/{name}/label"
     if "undo" in form and done:
-        give_labels(ctx, name, [(done[-1], None)], visitor.name)
+        give_labels(ctx, name, [(done[-1], None)], user.name)
         return redirect(request, page, done=done[:-1], item=done[-1])
     version, config = standing.version, standing.config
     if not (version and config and "id" in form and form.get("label") in (*version.classes, SKIP)):
         raise InputError("Choose a label for the case, or skip it.")
     # The form names a class, and gold.values may give that very word to another class.
     word = LabelWords(version, config.gold.values).write(form["label"])
-    give_labels(ctx, name, [(form["id"], word)], visitor.name)
+    give_labels(ctx, name, [(form["id"], word)], user.name)
     return redirect(request, page, done=[*done, form["id"]][-_UNDO_STEPS:])
 
 

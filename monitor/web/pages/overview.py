@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from monitor.core.ranking import worst_first
 from monitor.core.trust import STATUSES, ThresholdCheck, Trust, checks
 from monitor.judges.standing import Standing
-from monitor.web.deps import Ctx, Offset
+from monitor.web.inputs import Ctx, Offset
 from monitor.web.pages.rendering import page_router, render
 
 router = page_router()
@@ -26,7 +26,7 @@ class JudgeOverview(NamedTuple):
     checks: dict[str, ThresholdCheck]
 
 
-def row_of(standing: Standing, now: datetime) -> JudgeOverview:
+def overview_of(standing: Standing, now: datetime) -> JudgeOverview:
     config = standing.config
     last = standing.last
     if config is None:
@@ -46,7 +46,7 @@ def overview(
 ) -> Response:
     now = ctx.db.now()
     searched = q.strip().casefold()
-    judges = [row_of(standing, now) for standing in ctx.standings.all()]
+    judges = [overview_of(standing, now) for standing in ctx.standings.all()]
     judges.sort(key=lambda row: worst_first(row.trust.status, row.checks))
     of_team = [row for row in judges if team in ("", row.team)]
     found = [row for row in of_team if searched in row.standing.name.casefold()]

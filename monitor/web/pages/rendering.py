@@ -16,9 +16,9 @@ from starlette.exceptions import HTTPException
 from monitor.core.errors import InputError
 from monitor.store.database import StorageError
 from monitor.store.judges import UnknownJudgeError
-from monitor.web.deps import MAX_ID
+from monitor.web.inputs import MAX_ID
 from monitor.web.pages import charts, wording
-from monitor.web.pages.visitors import SignInNeededError
+from monitor.web.pages.users import SignInNeededError
 
 RunId = Annotated[int, Path(ge=1, le=MAX_ID)]
 
@@ -63,8 +63,8 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
     page = _templates.get_template(template).render(
         root=path_prefix(request),
         now=request.app.state.ctx.db.now(),
-        visitor=getattr(request.state, "user", None),
-        stages=request.app.state.stages,
+        user=getattr(request.state, "user", None),
+        demo_controls=request.app.state.demo_controls,
         **values,
     )
     return HTMLResponse(page, status)

@@ -7,7 +7,7 @@ from monitor.core.trust import checks
 from monitor.store.judges import load_version
 from monitor.store.judgments import Only
 from monitor.store.tables import Run
-from monitor.web.deps import Ctx, Offset
+from monitor.web.inputs import Ctx, Offset
 from monitor.web.pages import cases
 from monitor.web.pages.changes import changes_between
 from monitor.web.pages.rendering import RunId, page_router, render

@@ -8,10 +8,10 @@ from fastapi import FastAPI, Request, Response
 from monitor.core.text import shorten
 from monitor.store.sign_ins import end_sign_in
 from monitor.web.auth import is_token
-from monitor.web.deps import Ctx
+from monitor.web.inputs import Ctx
 from monitor.web.pages.rendering import page_router, path_prefix, redirect, render
 from monitor.web.pages.sessions import LIFETIMES, issue, verify
-from monitor.web.pages.visitors import COOKIE, Admitted, Posted, session_of
+from monitor.web.pages.users import COOKIE, CurrentUser, FormFields, session_of
 
 router = page_router()
 
@@ -43,7 +43,7 @@ async def form_or_code(request: Request, ctx: Ctx, next: str = "/", code: str = 
 
 
 @router.post("/sign-in")
-async def with_token(request: Request, form: Posted) -> Response:
+async def with_token(request: Request, form: FormFields) -> Response:
     throttle = request.app.state.failed_sign_ins
     client = request.client.host if request.client else ""
     next_path = form.get("next", "/")
@@ -58,7 +58,7 @@ async def with_token(request: Request, form: Posted) -> Response:
 
 
 @router.post("/sign-out")
-def sign_out(request: Request, ctx: Ctx, user: Admitted) -> Response:
+def sign_out(request: Request, ctx: Ctx, user: CurrentUser) -> Response:
     if user.session:
         end_sign_in(ctx.db, user.session.id, user.session.expires_at)
     response = redirect(request, "/sign-in")

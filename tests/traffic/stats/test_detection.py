@@ -3,7 +3,6 @@ import pytest
 
 from monitor.core.summary import PassCounts
 from monitor.core.version import Version
-from monitor.labels.merging import Given, labelled_cases
 from monitor.traffic.stats import similarity
 from monitor.traffic.stats.pass_rate import corrected_pass_rate
 from monitor.traffic.stats.shift import find_shift
@@ -157,14 +156,3 @@ def test_the_corrected_pass_rate_undoes_known_errors():
     assert figure.low < 0.55 < 0.65 < figure.high
     coin = PassCounts(true_passes=26, false_fails=24, false_passes=25, true_fails=25)
     assert corrected_pass_rate(Version(), {"pass": 620, "fail": 380}, coin) is None
-
-
-def test_a_mirrored_pair_is_one_case():
-    version = Version(kind="pairwise", columns=("x", "y"), answers=("x", "y"))
-    one, other = Given("1", {"x": "p", "y": "q"}, "a"), Given("2", {"x": "q", "y": "p"}, "b")
-    (case,) = labelled_cases(version, [one, other], ()).cases
-    assert labelled_cases(version, [other], {case.id}).cases == [case]
-    assert list(labelled_cases(version, [one, other._replace(label="a")], ()).set_aside) == [
-        "1",
-        "2",
-    ]

@@ -3,12 +3,13 @@
 import re
 
 import pytest
-from monitor.labels.queries import QueueItem, labels_in_force, replace_queue
 from sqlmodel import update
 
 from benchmarks.synthetic import PAIRWISE, PASS_FAIL, add_large_run
 from monitor.core.cases import case_id
 from monitor.core.traffic_status import TrafficStatus
+from monitor.labels.history import labels_in_force
+from monitor.labels.queue import QueueItem, replace_queue
 from monitor.store.judges import lock_judge
 from monitor.store.tables import Snapshot
 from tests.support.pages import signed_in, submit

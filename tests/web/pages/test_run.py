@@ -4,7 +4,7 @@ import pytest
 from sqlmodel import update
 
 from benchmarks.synthetic import PASS_FAIL, add_large_run
-from monitor.store.tables import Judgment
+from monitor.store.tables import StoredReply
 from tests.support.mixed_judges import run_page
 from tests.support.pages import signed_in
 
@@ -31,6 +31,6 @@ def test_a_score_judge_has_false_passes_and_invalid_replies(mixed):
 def test_a_deleted_reply_says_so(db):
     run, client = add_large_run(db, "old", PASS_FAIL, 30), signed_in(db)
     with db.write() as session:
-        session.exec(update(Judgment).values(reply=None))
+        session.exec(update(StoredReply).values(text=None))
     assert client.get(f"/runs/{run}").text.count("older than keep_replies") == 25
     assert client.get("/judges/old").status_code == 200

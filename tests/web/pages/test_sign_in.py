@@ -4,7 +4,7 @@ import pytest
 
 from monitor.web.pages import sign_in_link
 from monitor.web.pages.sign_in import FAILURES_A_MINUTE
-from monitor.web.pages.visitors import COOKIE
+from monitor.web.pages.users import COOKIE
 from tests.support.daemon import API_TOKEN, INGEST_TOKEN
 from tests.support.pages import replica, signed_in, submit
 

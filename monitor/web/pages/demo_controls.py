@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from fastapi import HTTPException, Request, Response
 
 from monitor.web.pages.rendering import page_router, redirect
-from monitor.web.pages.visitors import Posted
+from monitor.web.pages.users import FormFields
 
 router = page_router()
 
 
 @dataclass
-class Stage:
+class DemoControl:
     """One of the demo's buttons, which makes a change and can take it back."""
 
     judge: str
@@ -24,10 +24,10 @@ class Stage:
 
 
 @router.post("/demo/{name}")
-def switch_stage(request: Request, name: str, form: Posted) -> Response:
-    stage: Stage | None = request.app.state.stages.get(name)
-    if stage is None:
+def switch_control(request: Request, name: str, form: FormFields) -> Response:
+    control: DemoControl | None = request.app.state.demo_controls.get(name)
+    if control is None:
         raise HTTPException(404, "There is no such control. Only the demo has any.")
-    stage.on = "undo" not in form
-    stage.switch(stage.on)
+    control.on = "undo" not in form
+    control.switch(control.on)
     return redirect(request, "/")

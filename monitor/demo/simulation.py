@@ -14,39 +14,39 @@ from fastapi import FastAPI
 from monitor.core.text import digest
 from monitor.demo import cases
 from monitor.demo.judges import LOOSE_RULE, STRICT_RULE, SimulatedModels
-from monitor.demo.server import Call
+from monitor.demo.server import ReceivedRequest
 from monitor.store.tables import Judge
 from monitor.telemetry.logs import log
-from monitor.web.pages import Stage
+from monitor.web.pages import DemoControl
 
 SOUND, LENIENT, BIASED = "support-answers", "sql-assistant", "reply-ranker"
 _SECONDS_BETWEEN_BATCHES = 2
 
 
-class Scene:
+class Simulation:
     """The demo's files, models and traffic, and the three changes that a user can make to them."""
 
     def __init__(self, folder: Path) -> None:
         self.models = SimulatedModels()
         self._folder = folder
         self._rubric = cases.sample_text(f"{SOUND}.md").replace("{{", "{").replace("}}", "}")
-        self._swap = Stage(
+        self._swap = DemoControl(
             SOUND,
             "silent swap",
             "the provider serves a weaker model under the same name. Only the canary can tell.",
         )
-        self._area = Stage(
+        self._area = DemoControl(
             SOUND,
             "new product area",
             "customers start asking about guided trips, which no gold case covers.",
         )
-        edit = Stage(
+        edit = DemoControl(
             LENIENT,
             "rubric edit",
             "someone tightens the rubric file, so the last run no longer describes the judge.",
             self._edit_rubric,
         )
-        self.stages = {"swap": self._swap, "rubric": edit, "area": self._area}
+        self.demo_controls = {"swap": self._swap, "rubric": edit, "area": self._area}
 
     def write_files(self, provider_url: str) -> Path:
         """Write the rubrics, gold sets and config, and return the config's path."""
@@ -94,7 +94,7 @@ class Scene:
         """What the judge says of this record in production."""
         message = {"role": "user", "content": self._rubric.format_map(record)}
         reply = self.models.answer(
-            Call({"model": "simulated-large", "messages": [message]}, {}, "")
+            ReceivedRequest({"model": "simulated-large", "messages": [message]}, {}, "")
         )
         return reply.split()[-1]
 

@@ -24,7 +24,7 @@ async def _context(request: Request) -> Context:
 
 
 Ctx = Annotated[Context, Depends(_context)]
-Limit = Annotated[int, Query(ge=1, le=MAX_ID, description="The most items to return.")]
+PageSize = Annotated[int, Query(ge=1, le=MAX_ID, description="The most items to return.")]
 Offset = Annotated[int, Query(ge=0, le=MAX_ID, description="How many items to skip.")]
 
 

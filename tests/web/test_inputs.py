@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from monitor.web.deps import MAX_BODY
+from monitor.web.inputs import MAX_BODY
 from tests.support.daemon import API_TOKEN
 from tests.support.project import Project, sound_judge
 from tests.support.provider import LoopbackProvider

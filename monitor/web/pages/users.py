@@ -9,7 +9,7 @@ from fastapi import Depends, HTTPException, Request
 
 from monitor.store.sign_ins import has_ended
 from monitor.web.auth import bearer, is_token
-from monitor.web.deps import Ctx, read_body
+from monitor.web.inputs import Ctx, read_body
 from monitor.web.pages.sessions import SessionOrCode, verify
 
 COOKIE = "judge_monitor_session"
@@ -57,7 +57,7 @@ def _is_cross_site(request: Request, public_url: str) -> bool:
     return origin is not None and origin.partition("://")[2] not in ours
 
 
-Posted = Annotated[dict[str, str], Depends(_form_fields)]
+FormFields = Annotated[dict[str, str], Depends(_form_fields)]
 
 
 async def session_of(request: Request) -> SessionOrCode | None:
@@ -69,7 +69,7 @@ async def session_of(request: Request) -> SessionOrCode | None:
     return None if signed_out else session
 
 
-async def require_user(request: Request, form: Posted) -> User:
+async def require_user(request: Request, form: FormFields) -> User:
     """Who is asking, by the API token or a session. A session's form must carry its key."""
     if is_token(bearer(request), request.app.state.tokens.api):
         user = User(None)
@@ -83,4 +83,4 @@ async def require_user(request: Request, form: Posted) -> User:
     return user
 
 
-Admitted = Annotated[User, Depends(require_user)]
+CurrentUser = Annotated[User, Depends(require_user)]

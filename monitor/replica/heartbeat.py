@@ -10,7 +10,8 @@ from monitor.replica.loops import Loops
 from monitor.store import replicas
 from monitor.store.database import StorageError
 
-_THREADS = 32
+_THREADS = 8
+"""For blocking work. More would not go faster under the GIL, and each keeps memory of its own."""
 _BEATS_PER_TIMEOUT = 5
 
 

@@ -121,8 +121,14 @@ def _as_storage_errors() -> Iterator[None]:
 
 
 def _sqlite_engine(url: URL) -> Engine:
+    # Each connection in use keeps its own pages and statements, so the same few are used again.
     engine = create_engine(
-        url, connect_args={"timeout": 30}, pool_size=8, max_overflow=-1, hide_parameters=True
+        url,
+        connect_args={"timeout": 30, "cached_statements": 32},
+        pool_size=8,
+        pool_use_lifo=True,
+        max_overflow=-1,
+        hide_parameters=True,
     )
 
     @event.listens_for(engine, "connect")

@@ -62,5 +62,9 @@ def text(**options: Any) -> Any:
 
 
 def document(shape: Any, *, rebuildable: bool = False, **options: Any) -> Any:
-    """A column for a value of this type, kept as JSON."""
+    """A column for a value of this type, kept as JSON.
+
+    Give it `default=[]`, which is copied, and not `default_factory=list`: SQLModel would inspect
+    that factory for every new row, at the cost of a copy of `sys.modules`.
+    """
     return Field(sa_type=Document(shape, rebuildable), **options)

@@ -108,7 +108,7 @@ class Judge(SQLModel, table=True):
     """The last complete run."""
     failed_run_id: int | None = None
     """The last run that failed, until one completes."""
-    kappas: list[float | None] = document(list[float | None], default_factory=list)
+    kappas: list[float | None] = document(list[float | None], default=[])
     """Of the last few complete runs, oldest first."""
     model: ModelInfo | None = document(ModelInfo, default=None)
     model_checked_at: datetime | None = None

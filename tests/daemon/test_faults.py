@@ -64,8 +64,9 @@ def test_each_provider_fault_is_named_and_keeps_the_last_figures(project, provid
 
 
 def test_hung_calls_hold_up_neither_another_provider_nor_the_edit_that_mends_them(
-    project, provider
+    project, provider, monkeypatch
 ):
+    monkeypatch.setattr("monitor.runs.worker.GRACE_SECONDS", 0.5)
     provider.answer = lambda call: (
         Fault(hang=True) if call.body["model"] == "m" else sound_judge(call)
     )

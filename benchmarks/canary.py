@@ -64,8 +64,8 @@ def takes_of(model, style):
     )
     takes = defaultdict(list)
     for row in read(f"replies/{model}.{style}.jsonl"):
-        sample = ReplySignals(reader.read(row["reply"]).verdict, len(row["reply"]) // 4 + 1)
-        takes[row["id"], row["swapped"]].append(sample)
+        signals = ReplySignals(reader.read(row["reply"]).verdict, len(row["reply"]) // 4 + 1)
+        takes[row["id"], row["swapped"]].append(signals)
     return takes
 
 
@@ -73,8 +73,8 @@ def takes_of(model, style):
 def steady_verdicts_with_recorded_lengths(model):
     short = takes_of(model, "short")
     return {
-        slot: [take._replace(verdict=short[slot][0].verdict) for take in takes]
-        for slot, takes in takes_of(model, "reasoning").items()
+        question: [take._replace(verdict=short[question][0].verdict) for take in takes]
+        for question, takes in takes_of(model, "reasoning").items()
     }
 
 
@@ -83,30 +83,34 @@ class Replay:
 
     def __init__(self, subset, seed, noisy_share, flip):
         self.random, self.flip = Random(seed), flip
-        self.recorded = {(f"{seed}/{slot[0]}", slot[1]): slot for slot in labels_of(subset)}
-        self.labels = {slot: labels_of(subset)[known] for slot, known in self.recorded.items()}
+        self.recorded = {
+            (f"{seed}/{question[0]}", question[1]): question for question in labels_of(subset)
+        }
+        self.labels = {
+            question: labels_of(subset)[known] for question, known in self.recorded.items()
+        }
         cases = sorted({case for case, _ in self.labels})
         self.noisy = set(self.random.sample(cases, round(noisy_share * len(cases))))
 
     def judge(self, takes):
-        def answer(slot):
-            sample = self.random.choice(takes[self.recorded[slot]])
-            if slot[0] in self.noisy and self.random.random() < self.flip:
-                return sample._replace(verdict=OTHER.get(sample.verdict))
-            return sample
+        def answer(question):
+            signals = self.random.choice(takes[self.recorded[question]])
+            if question[0] in self.noisy and self.random.random() < self.flip:
+                return signals._replace(verdict=OTHER.get(signals.verdict))
+            return signals
 
         return answer
 
 
 def kappa(answers):
-    pairs = [(label, sample.verdict) for label, sample in answers.values()]
+    pairs = [(label, signals.verdict) for label, signals in answers.values()]
     # Both orders count, so half the labels are "a" and half "b".
     chance = fmean(verdict is not None for _, verdict in pairs) / 2
     return (fmean(label == verdict for label, verdict in pairs) - chance) / (1 - chance)
 
 
 def confirmed(canary, before, after):
-    pairs = [(before[slot], after[slot].sample) for slot in before]
+    pairs = [(before[question], after[question].signals) for question in before]
     return bool(difference(pairs, canary)) or alarm_stands(canary, after)
 
 
@@ -149,8 +153,8 @@ def swaps(trials, hours):
 def made_up_swaps(trials, hours):
     def turned(share, change):
         def new_model(judge):
-            hit = {slot for slot in judge.labels if judge.random.random() < share}
-            return lambda slot: change(judge(slot)) if slot in hit else judge(slot)
+            hit = {question for question in judge.labels if judge.random.random() < share}
+            return lambda question: change(judge(question)) if question in hit else judge(question)
 
         return new_model
 

@@ -4,20 +4,21 @@ from collections.abc import Mapping
 
 from sqlmodel import Session
 
-from monitor.canary.queries import lease_name, load_canary, load_replies
+from monitor.canary.queries import lease_name, load_canary, load_signals
 from monitor.canary.stats.confirm import alarm_stands, difference
 from monitor.canary.stats.detector import Canary
 from monitor.canary.stats.names import ModelNames
-from monitor.canary.stats.panel import LabelledReply, Probe, choose_probes
+from monitor.canary.stats.panel import LabelledSignals, Probe, choose_probes
 from monitor.canary.tables import CanaryState
 from monitor.core.cases import QuestionKey
 from monitor.runs.rules import rule_of
+from monitor.store.judges import load_version
 from monitor.store.leases import revoke
 from monitor.store.runs import last_complete, pending_run
 from monitor.store.tables import Judge, Run, State
 from monitor.telemetry.logs import log
 
-LabelledReplies = Mapping[QuestionKey, LabelledReply]
+SignalsByQuestion = Mapping[QuestionKey, LabelledSignals]
 
 
 def check_model(session: Session, judge: Judge, run: Run) -> bool | None:
@@ -28,14 +29,14 @@ def check_model(session: Session, judge: Judge, run: Run) -> bool | None:
     """
     canary = load_canary(session, judge.name, run.version)
     old_probes = canary.detector.probes if canary else []
-    answers = load_replies(session, run.id)
-    on_probes = load_replies(session, run.id, [probe.slot[0] for probe in old_probes])
+    judged = load_signals(session, run.id)
+    on_probes = load_signals(session, run.id, [probe.question[0] for probe in old_probes])
     settles_alarm = _settles_alarm(session, judge, run)
 
     changed = None
     last = last_complete(session, judge)
     if last and last.version == run.version and not run.reuses_replies:
-        evidence = _difference(session, run, last, answers, canary)
+        evidence = _difference(session, run, last, judged, canary)
         if canary and settles_alarm and not evidence:
             evidence = _repeated_alarm(canary.detector, on_probes)
         if evidence:
@@ -44,8 +45,8 @@ def check_model(session: Session, judge: Judge, run: Run) -> bool | None:
         elif rule_of(run).doubts_model:
             changed = False
 
-    new_probes = choose_probes(answers)
-    surviving = [probe for probe in old_probes if probe.slot in on_probes]
+    new_probes = choose_probes(judged, load_version(session, run.version).judge_kind)
+    surviving = [probe for probe in old_probes if probe.question in on_probes]
     if canary is None or changed or 2 * len(surviving) < len(new_probes):
         _start_anew(session, judge, run, new_probes)
     else:
@@ -61,17 +62,21 @@ def _settles_alarm(session: Session, judge: Judge, run: Run) -> bool:
 
 
 def _difference(
-    session: Session, run: Run, last: Run, answers: LabelledReplies, canary: CanaryState | None
+    session: Session, run: Run, last: Run, judged: SignalsByQuestion, canary: CanaryState | None
 ) -> str | None:
     """What differs from the last run by more than noise, in words."""
     if ModelNames(last.served_model).is_other(run.served_model):
         return f'"{run.served_model}" has replaced "{last.served_model}"'
-    before = load_replies(session, last.id)
-    pairs = [(before[slot], answer.sample) for slot, answer in answers.items() if slot in before]
+    before = load_signals(session, last.id)
+    pairs = [
+        (before[question], answer.signals)
+        for question, answer in judged.items()
+        if question in before
+    ]
     return difference(pairs, canary.detector if canary else None)
 
 
-def _repeated_alarm(detector: Canary, on_probes: LabelledReplies) -> str | None:
+def _repeated_alarm(detector: Canary, on_probes: SignalsByQuestion) -> str | None:
     if detector.alarmed and alarm_stands(detector, on_probes):
         return "the replies that raised the alarm came again"
     return None

@@ -40,11 +40,11 @@ class _Exchange:
     fields: Fields
     """The case as presented."""
     reply: Reply | None = None
-    sample: ReplySignals | None = None
+    signals: ReplySignals | None = None
     error: str | None = None
 
 
-class _Round(NamedTuple):
+class _CallGroup(NamedTuple):
     """The calls that are made together. No other replica makes any until they are recorded."""
 
     lease: Lease
@@ -64,20 +64,20 @@ async def probe(ctx: Context, standing: Standing) -> None:
             reply = await provider.ask(version, template.render(exchange.fields), judge=name)
             exchange.reply = reply
             verdict, _ = await asyncio.to_thread(reader.read, reply.text, reply.stop)
-            exchange.sample = ReplySignals(verdict, reply.output_tokens, reply.input_tokens)
+            exchange.signals = ReplySignals(verdict, reply.output_tokens, reply.input_tokens)
         except Exception as error:  # Whatever it is, it must be recorded, or calls would not pause.
             exchange.error = shorten(redact(str(error)), 300)
 
     while provider_name := ctx.provider_name(standing):
-        round_ = await asyncio.to_thread(_begin_round, ctx, name, version)
-        if round_ is None:
+        group = await asyncio.to_thread(_begin_calls, ctx, name, version)
+        if group is None:
             return
-        await asyncio.gather(*(ask(provider_name, exchange) for exchange in round_.exchanges))
-        if not await asyncio.to_thread(_record_round, ctx, name, version, round_):
+        await asyncio.gather(*(ask(provider_name, exchange) for exchange in group.exchanges))
+        if not await asyncio.to_thread(_record_calls, ctx, name, version, group):
             return
 
 
-def _begin_round(ctx: Context, name: str, version: Version) -> _Round | None:
+def _begin_calls(ctx: Context, name: str, version: Version) -> _CallGroup | None:
     """Take the canary's lease and choose its calls. None if there are none to make here."""
     with ctx.db.write() as session:
         judge = lock_judge(session, name)
@@ -97,13 +97,13 @@ def _begin_round(ctx: Context, name: str, version: Version) -> _Round | None:
         save_canary(canary)
         status = judge.canary or CanaryStatus(started_at=now)
         judge.canary = status.model_copy(update={"ticked_at": due.up_to})
-        cases = load_fields(session, {call.slot[0] for call in calls})
+        cases = load_fields(session, {call.question[0] for call in calls})
 
     def exchange(call: ProbeCall) -> _Exchange:
-        case_id, swapped = call.slot
+        case_id, swapped = call.question
         return _Exchange(call, version.judge_kind.presented_fields(cases[case_id], swapped))
 
-    return _Round(lease, [exchange(call) for call in calls])
+    return _CallGroup(lease, [exchange(call) for call in calls])
 
 
 def _choose_calls(detector: Canary, scheduled: int, *, at_once: bool) -> list[ProbeCall]:
@@ -117,9 +117,9 @@ def _choose_calls(detector: Canary, scheduled: int, *, at_once: bool) -> list[Pr
     return []
 
 
-def _record_round(ctx: Context, name: str, version: Version, round_: _Round) -> bool:
+def _record_calls(ctx: Context, name: str, version: Version, group: _CallGroup) -> bool:
     """Weigh the replies, and return whether more are wanted at once."""
-    lease, exchanges = round_
+    lease, exchanges = group
     with ctx.db.write() as session:
         judge = lock_judge(session, name)
         now = ctx.db.now()
@@ -144,7 +144,7 @@ def _weigh(canary: CanaryState, exchanges: list[_Exchange]) -> str | None:
     """The evidence for an alarm, if these replies raise one. A failed call is no evidence."""
     detector, names = canary.detector, canary.model_names
     for exchange in exchanges:
-        if exchange.reply is None or exchange.sample is None:
+        if exchange.reply is None or exchange.signals is None:
             continue
         served = exchange.reply.served_model
         ends_setup = detector.setup_left == 1
@@ -152,7 +152,7 @@ def _weigh(canary: CanaryState, exchanges: list[_Exchange]) -> str | None:
         if names.note_served(served):
             return f'a canary reply came from "{served}", the last run from "{names.measured}"'
         if not names.is_other(served):
-            detector.observe(exchange.call, exchange.sample)
+            detector.observe(exchange.call, exchange.signals)
         if detector.alarmed:
             return detector.finding
         if ends_setup and (evidence := change_before_setup(detector)):
@@ -167,7 +167,7 @@ def _update_status(
     status = judge.canary.model_copy()
     status.phase = "alarmed" if judge.model_doubted_at else detector.phase
     status.calls += sum(exchange.reply is not None for exchange in exchanges)
-    if any(exchange.sample for exchange in exchanges):
+    if any(exchange.signals for exchange in exchanges):
         status.last_success_at = now
         status.error = None
         status.repeat_noise = repeat_noise(detector.probes)

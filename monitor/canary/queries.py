@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Session, col
 
-from monitor.canary.stats.panel import LabelledReply
+from monitor.canary.stats.panel import LabelledSignals
 from monitor.canary.stats.signals import ReplySignals
 from monitor.canary.tables import CanaryState
 from monitor.core.cases import QuestionKey
@@ -33,10 +33,10 @@ def save_canary(canary: CanaryState) -> None:
     flag_modified(canary, "model_names")
 
 
-def load_replies(
+def load_signals(
     session: Session, run_id: int, case_ids: Iterable[str] | None = None
-) -> dict[QuestionKey, LabelledReply]:
-    """A run's judgments of these cases, or else of a bounded sample of all.
+) -> dict[QuestionKey, LabelledSignals]:
+    """The labels and signals of a run's replies to these cases, or else to a bounded sample of all.
 
     Case ids are hashes, so the lowest are a random sample, and the same one in every run.
     """
@@ -51,7 +51,7 @@ def load_replies(
         .order_by(chosen.c.case_id, chosen.c.swapped)
     )
     return {
-        (row.case_id, row.swapped): LabelledReply(
+        (row.case_id, row.swapped): LabelledSignals(
             row.label, ReplySignals(row.verdict, row.output_tokens, row.input_tokens)
         )
         for row in session.connection().execute(with_tokens)

@@ -6,7 +6,7 @@ There each side is a judge with a provider, both named `before` or `after`.
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
-from sqlmodel import delete
+from sqlmodel import delete, select
 
 from monitor.compare.plan import Plan, Side
 from monitor.compare.scratch import scratch_folder
@@ -22,8 +22,10 @@ from monitor.runs.working import wait_for_runs, working
 from monitor.store.database import Database
 from monitor.store.gold import member_of, save_gold, snapshot_hash
 from monitor.store.judges import lock_or_add_judge, save_version
-from monitor.store.tables import Run, Spend, State
+from monitor.store.tables import Run, Spend, State, StoredReply
 from monitor.triggers.manual import request_run
+
+_RESUME = "Run the same command again within a day to keep the replies so far."
 
 
 @contextmanager
@@ -31,15 +33,19 @@ def comparison_context(settings: Settings, plan: Plan) -> Iterator[Context]:
     """Open the plan's own database, with whatever an earlier try at the same plan has saved."""
     sides = plan.sides
     key = digest({name: _identity(side) for name, side in sides.items()})
-    with scratch_folder(settings.data_dir, key) as folder:
-        settings = settings.model_copy(update={"data_dir": folder, "database_url": None})
+    with scratch_folder(settings.data_dir, key) as scratch:
+        settings = settings.model_copy(update={"data_dir": scratch.folder, "database_url": None})
         with closing(Database.open(settings)) as db:
             for name, side in sides.items():
                 _store_side(db, name, side)
             with db.write() as session:
                 session.exec(delete(Spend))  # So that it counts the calls of this try alone.
             providers = Providers({name: side.variant.provider for name, side in sides.items()})
-            yield Context(settings, db, providers)
+            try:
+                yield Context(settings, db, providers)
+            except BaseException:
+                scratch.keep = _has_replies(db)
+                raise
 
 
 async def measure_sides(
@@ -47,18 +53,38 @@ async def measure_sides(
 ) -> None:
     """Complete a run for each side that has none. Raises ExplainedError if one fails."""
     loops = Loops()
+
+    async def run_side(name: str) -> None:
+        requested = request_run(ctx, name, "requested by compare", join_running=True)
+        async with working(ctx, loops, Hooks(), only=[name]):
+            [run] = await wait_for_runs(ctx, loops, [requested], report)
+        if run.state != State.COMPLETE:
+            advice = [_RESUME] if _has_replies(ctx.db) else []
+            raise ExplainedError(f"Could not measure {judge}: {run.error}", *advice)
+
     async with live_replica(ctx, loops):
         for name in plan.sides:
-            if ctx.standings.one(name).last:
-                continue
-            requested = request_run(ctx, name, "requested by compare", join_running=True)
-            async with working(ctx, loops, Hooks(), only=[name]):
-                [run] = await wait_for_runs(ctx, loops, [requested], report)
-            if run.state != State.COMPLETE:
-                raise ExplainedError(
-                    f"Could not measure {judge}: {run.error}",
-                    "Run the same command again within a day to keep the replies so far.",
-                )
+            if ctx.standings.one(name).last is None:
+                await run_side(name)
+        if outdated := _side_on_an_earlier_model(ctx):
+            await run_side(outdated)
+
+
+def _side_on_an_earlier_model(ctx: Context) -> str | None:
+    """The side that was asked first, if both name one model and it was replaced in between.
+
+    The candidate would otherwise get the blame for the provider's change.
+    """
+    standings = ctx.standings.all()
+    asked_for = {(s.version.provider_url, s.version.model) for s in standings if s.version}
+    runs = sorted((each.last for each in standings if each.last), key=lambda run: run.id)
+    served = {run.served_model for run in runs if run.served_model}
+    return runs[0].judge if len(asked_for) == 1 and len(served) > 1 else None
+
+
+def _has_replies(db: Database) -> bool:
+    with db.read() as session:
+        return session.exec(select(StoredReply.id).limit(1)).first() is not None
 
 
 def _identity(side: Side) -> list[str]:

@@ -1,7 +1,7 @@
 """The folder for a comparison's own database, which lasts only until the comparison is done.
 
-If the comparison fails or is interrupted, the folder stays in `data_dir` for a day, and the same
-comparison resumes from it.
+One that fails or is interrupted after buying replies leaves its folder in `data_dir`. The same
+comparison resumes from it for a day, after which the next comparison of any judge deletes it.
 """
 
 import fcntl
@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from monitor.runs.claim import REPLIES_LAST
@@ -19,27 +20,40 @@ _LOCK = "lock"
 """A file that is locked while its folder is in use, and whose time says when that was made."""
 
 
+@dataclass
+class Scratch:
+    folder: Path
+    keep: bool = False
+    """Set it to leave the folder for another try."""
+
+
 @contextmanager
-def scratch_folder(data_dir: Path, key: str) -> Iterator[Path]:
-    """Give the folder of the comparison with this key, and delete it if the block succeeds.
+def scratch_folder(data_dir: Path, key: str) -> Iterator[Scratch]:
+    """Give the folder of the comparison with this key, and delete it afterwards.
 
     Where `data_dir` is read-only, or the same comparison is under way, it is a temporary one.
     """
-    made_data_dir = not data_dir.exists()
     with ExitStack() as cleanup:
-        folder = data_dir / f"{_PREFIX}{key}"
+        scratch = Scratch(data_dir / f"{_PREFIX}{key}")
         try:
-            data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not data_dir.exists():
+                data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+                cleanup.callback(_delete_if_empty, data_dir)
             _delete_stale(data_dir)
-            folder.mkdir(mode=0o700, exist_ok=True)
-            cleanup.enter_context(_locked(folder))
+            scratch.folder.mkdir(mode=0o700, exist_ok=True)
+            cleanup.enter_context(_locked(scratch.folder))
         except OSError:
-            folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
-        yield folder
-        shutil.rmtree(folder)
-    if made_data_dir:
-        with suppress(OSError):  # A daemon has begun to use it.
-            data_dir.rmdir()
+            scratch.folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        try:
+            yield scratch
+        finally:
+            if not scratch.keep:
+                shutil.rmtree(scratch.folder)
+
+
+def _delete_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
 @contextmanager

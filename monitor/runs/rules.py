@@ -38,6 +38,8 @@ class Rule(NamedTuple):
     """The run is withdrawn if the edit is taken back before it starts."""
     doubts_model: bool = False
     """The judge is `unverified` until the run completes."""
+    needs_weights: bool = False
+    """The run gives figures for today's traffic, even if only some of its cases have a weight."""
 
 
 RULES: dict[TriggerKind, Rule] = {
@@ -48,7 +50,7 @@ RULES: dict[TriggerKind, Rule] = {
     "settings_change": Rule(Urgency.CHANGE, Reuse.FAILED_RUN, is_edit=True),
     "gold_change": Rule(Urgency.CHANGE, Reuse.LAST_RUN, is_edit=True),
     "model_change": Rule(Urgency.CHANGE, Reuse.NOTHING, doubts_model=True),
-    "traffic_shift": Rule(Urgency.CHANGE, Reuse.FAILED_RUN),
+    "traffic_shift": Rule(Urgency.CHANGE, Reuse.FAILED_RUN, needs_weights=True),
 }
 
 
@@ -62,6 +64,7 @@ def rule_of(run: Run) -> Rule:
         may_batch=all(rule.may_batch for rule in rules),
         is_edit=all(rule.is_edit for rule in rules),
         doubts_model=any(rule.doubts_model for rule in rules),
+        needs_weights=any(rule.needs_weights for rule in rules),
     )
 
 

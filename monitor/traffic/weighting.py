@@ -3,6 +3,7 @@
 from monitor.core.comparison import Measured
 from monitor.core.summarise import figures
 from monitor.core.traffic_status import Weighted
+from monitor.runs.rules import rule_of
 from monitor.store.database import Database
 from monitor.store.tables import Run
 from monitor.traffic.tables import GoldWeights
@@ -11,13 +12,13 @@ from monitor.traffic.tables import GoldWeights
 def weighted_figures(db: Database, run: Run, measured: Measured) -> Weighted | None:
     """The run's figures, with each case counting for the share of traffic that it stands for.
 
-    None until a window has closed, and while the weights are those of another gold set, though a
-    `traffic_shift` run makes do with the cases that have a weight.
+    None until a window has closed, and while the weights are those of another gold set, unless
+    the run's rule says to make do with the cases that have a weight.
     """
     version, cases, verdicts = measured
     with db.read() as session:
         stored = session.get(GoldWeights, run.judge)
-    if stored is None or (stored.gold != run.gold and "traffic_shift" not in run.kinds):
+    if stored is None or (stored.gold != run.gold and not rule_of(run).needs_weights):
         return None
     weighed = [case for case in cases if stored.weights.get(case.id)]
     if not weighed:

@@ -191,3 +191,22 @@ def test_one_stray_model_name_starts_that_side_again(compare, provider):
 def test_it_needs_neither_the_configured_database_nor_a_writable_folder(compare, project):
     project.save(database_url="postgresql://127.0.0.1:1/none", data_dir="kind.md/data")
     assert outcome(compare("--rubric", "kind.md", "--json")) == (1, "worse", "untrusted", 120)
+
+
+def test_a_model_replaced_before_the_second_try_is_not_blamed_on_the_rubric(
+    compare, project, provider
+):
+    project.write("also.md", f"{RUBRIC} Thanks.")
+    provider.answer = lambda call: (
+        Answer("PASS", model="old") if "Thanks" in call.prompt else Fault(401)
+    )
+    assert "Run the same command again" in compare("--rubric", "also.md").stderr
+    provider.answer = lambda call: Answer(sound_judge(call), model="new")
+    done = compare("--rubric", "also.md", "--json")
+    assert outcome(done) == (0, "no_clear_difference", "trusted", 120)
+
+
+def test_a_failure_before_any_reply_leaves_nothing_behind(compare, project, provider):
+    provider.answer = lambda call: Fault(401)
+    assert "again" not in compare("--rubric", "kind.md").stderr
+    assert not (project.folder / "data").exists()

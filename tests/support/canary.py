@@ -4,27 +4,34 @@ import math
 from random import Random
 
 from monitor.canary.stats.detector import Canary
-from monitor.canary.stats.panel import LabelledReply, choose_probes
+from monitor.canary.stats.panel import LabelledSignals, choose_probes
 from monitor.canary.stats.signals import ReplySignals
+from monitor.core.kinds.pairwise import Pairwise
+from monitor.core.kinds.pass_fail import PassFail
 
 OTHER = {"pass": "fail", "fail": "pass", "a": "b", "b": "a"}
 
 
 def full_run(labels, judge):
-    """`labels` has each slot's human label; a judge is a function from a slot to a ReplySignals."""
-    return {slot: LabelledReply(label, judge(slot)) for slot, label in labels.items()}
+    """`labels` has each question's human label; a judge gives a question's signals."""
+    return {question: LabelledSignals(label, judge(question)) for question, label in labels.items()}
 
 
 def step(canary, judge):
     """One call, scheduled unless the canary is suspicious."""
     call = canary.next_call(scheduled=not canary.suspicious)
     canary.count_call(call)
-    canary.observe(call, judge(call.slot))
+    canary.observe(call, judge(call.question))
     return call
 
 
+def probes_of(answers):
+    in_both_orders = any(swapped for _, swapped in answers)
+    return choose_probes(answers, Pairwise() if in_both_orders else PassFail())
+
+
 def set_up(answers, judge, seed):
-    canary = Canary.start(choose_probes(answers), seed << 32)
+    canary = Canary.start(probes_of(answers), seed << 32)
     while canary.setup_left:
         step(canary, judge)
     return canary
@@ -56,16 +63,16 @@ class MadeUp:
         self.classes, self.output, self.prompt = classes, output, prompt
         self.labels = {(f"{seed}-{n}", False): random.choice(classes) for n in range(cases)}
         self.habits = {
-            slot: (
+            question: (
                 self._neighbour(label) if random.random() < 0.1 else label,
                 flip if random.random() < noisy_share else 0,
                 random.randint(50, 400),
             )
-            for slot, label in self.labels.items()
+            for question, label in self.labels.items()
         }
 
-    def __call__(self, slot):
-        verdict, flip, size = self.habits[slot]
+    def __call__(self, question):
+        verdict, flip, size = self.habits[question]
         if flip and self.random.random() < flip:
             verdict = self._neighbour(verdict)
         return ReplySignals(

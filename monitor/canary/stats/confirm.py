@@ -7,11 +7,11 @@ from statistics import fmean
 from typing import NamedTuple
 
 from monitor.canary.stats.detector import Canary
-from monitor.canary.stats.panel import LabelledReply, Probe, repeat_noise
+from monitor.canary.stats.panel import LabelledSignals, Probe, repeat_noise
 from monitor.canary.stats.signals import INPUT_SLACK, ReplySignals, is_nearer, usual_sample
 from monitor.core.cases import QuestionKey
 
-ReplyPair = tuple[LabelledReply, ReplySignals]
+ReplyPair = tuple[LabelledSignals, ReplySignals]
 """An earlier judgment, and a later reply to the same prompt."""
 
 _FALSE_ALARM_RATE = 1e-4
@@ -39,20 +39,20 @@ def difference(pairs: Sequence[ReplyPair], canary: Canary | None) -> str | None:
     for forth, back, wording in _movements(pairs):
         if _beyond_chance(forth, forth + back, 0.5):
             return f"{forth} of {len(pairs)} replies {wording}"
-    changed = sum(before.sample.verdict != after.verdict for before, after in pairs)
+    changed = sum(before.signals.verdict != after.verdict for before, after in pairs)
     noise = repeat_noise(canary.probes) if canary else None
     if noise and _beyond_chance(changed, len(pairs), noise.high):
         return f"{changed} of {len(pairs)} replies changed verdict"
     return None
 
 
-def alarm_stands(canary: Canary, answers: Mapping[QuestionKey, LabelledReply]) -> bool:
+def alarm_stands(canary: Canary, judged: Mapping[QuestionKey, LabelledSignals]) -> bool:
     """Whether a run, which is fresh evidence, repeats at least half of what raised the alarm."""
     signal = canary.leading_signal
     repeated = [
-        is_nearer(signal, answers[slot].sample, after, before)
-        for slot, before, after in canary.suspects
-        if slot in answers
+        is_nearer(signal, judged[question].signals, after, before)
+        for question, before, after in canary.suspects
+        if question in judged
     ]
     return any(repeated) and 2 * sum(repeated) >= len(repeated)
 
@@ -63,8 +63,8 @@ def change_before_setup(canary: Canary) -> str | None:
     Without this test, a model that changed in that time would be learned as the usual one.
     """
     # Hard probes were picked for a verdict that may have been a fluke, so only easy ones can tell.
-    easy = [probe for probe in canary.probes if probe.samples and not probe.hard]
-    pairs = [(LabelledReply("", probe.first), usual_sample(probe.samples)) for probe in easy]
+    easy = [probe for probe in canary.probes if probe.replies and not probe.hard]
+    pairs = [(LabelledSignals("", probe.first), usual_sample(probe.replies)) for probe in easy]
     found = difference(pairs, canary) or _lasting_change_of_verdicts(easy)
     return found and f"{found} between the last run and the canary's first calls"
 
@@ -74,7 +74,7 @@ def _lasting_change_of_verdicts(probes: Sequence[Probe]) -> str | None:
 
     Noise puts a prompt's verdicts in any order. A new model moves several at the same time.
     """
-    histories = [[sample.verdict for sample in (probe.first, *probe.samples)] for probe in probes]
+    histories = [[signals.verdict for signals in (probe.first, *probe.replies)] for probe in probes]
     mixed = [history for history in histories if len(set(history)) > 1]
     if not mixed:
         return None
@@ -102,25 +102,27 @@ def _switch_e_value(verdicts: list[str | None], at: int) -> float:
 
 def _movements(pairs: Sequence[ReplyPair]) -> Iterator[_Movement]:
     """Every direction in which replies can move, in the order in which they are reported."""
-    outputs = [(before.sample.output_tokens, after.output_tokens) for before, after in pairs]
+    outputs = [(before.signals.output_tokens, after.output_tokens) for before, after in pairs]
     longer, shorter = _rises_and_falls(outputs, 0)
     yield _Movement(longer, shorter, "grew longer")
     yield _Movement(shorter, longer, "grew shorter")
 
-    inputs = [(before.sample.input_tokens, after.input_tokens) for before, after in pairs]
+    inputs = [(before.signals.input_tokens, after.input_tokens) for before, after in pairs]
     more, fewer = _rises_and_falls(inputs, INPUT_SLACK)
     yield _Movement(more, fewer, "counted more input tokens")
     yield _Movement(fewer, more, "counted fewer input tokens")
 
-    changed = [(before, after) for before, after in pairs if before.sample.verdict != after.verdict]
-    old = [before.sample.verdict for before, _ in changed]
+    changed = [
+        (before, after) for before, after in pairs if before.signals.verdict != after.verdict
+    ]
+    old = [before.signals.verdict for before, _ in changed]
     new = [after.verdict for _, after in changed]
     for verdict in dict.fromkeys(old + new):
         name = f'"{verdict}"' if verdict else "invalid"
         yield _Movement(new.count(verdict), old.count(verdict), f"became {name}")
         yield _Movement(old.count(verdict), new.count(verdict), f"stopped being {name}")
 
-    broken = sum(before.sample.verdict == before.label for before, _ in changed)
+    broken = sum(before.signals.verdict == before.label for before, _ in changed)
     mended = sum(after.verdict == before.label for before, after in changed)
     yield _Movement(broken, mended, "stopped agreeing with the humans")
     yield _Movement(mended, broken, "came to agree with the humans")

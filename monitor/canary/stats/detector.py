@@ -73,7 +73,7 @@ SIGNAL_RULES: dict[Signal, SignalRule] = {
 class ProbeCall(NamedTuple):
     """One call that the canary wants made."""
 
-    slot: QuestionKey
+    question: QuestionKey
     scheduled: bool
     """False for an extra call, made out of suspicion."""
     repeat: bool = False
@@ -83,7 +83,7 @@ class ProbeCall(NamedTuple):
 class Suspect(NamedTuple):
     """A probe that gave an odd reply: its usual reply until then, and the odd one."""
 
-    slot: QuestionKey
+    question: QuestionKey
     before: ReplySignals
     after: ReplySignals
 
@@ -110,8 +110,8 @@ class SignalEvidence:
             self.odd_replies = 0
             self.suspects = []
 
-    def drop_suspect(self, slot: QuestionKey) -> None:
-        self.suspects = [suspect for suspect in self.suspects if suspect.slot != slot]
+    def drop_suspect(self, question: QuestionKey) -> None:
+        self.suspects = [suspect for suspect in self.suspects if suspect.question != question]
 
 
 @dataclass(slots=True)
@@ -142,8 +142,10 @@ class Canary:
 
         Suspects are learned again: their replies hold either a passing fault or a freak streak.
         """
-        suspects = {suspect.slot for suspect in self.suspects}
-        probes = [probe.without_replies() if probe.slot in suspects else probe for probe in probes]
+        suspects = {suspect.question for suspect in self.suspects}
+        probes = [
+            probe.without_replies() if probe.question in suspects else probe for probe in probes
+        ]
         return type(self)(probes, self.seed, self.setup_left, self.extra_left)
 
     @property
@@ -194,7 +196,7 @@ class Canary:
             return ProbeCall(self.repeats.pop(), scheduled, repeat=True)
         if not self.draws:
             self.seed += 1
-            self.draws = [probe.slot for probe in self.probes]
+            self.draws = [probe.question for probe in self.probes]
             Random(self.seed).shuffle(self.draws)
         return ProbeCall(self.draws.pop(), scheduled)
 
@@ -207,18 +209,18 @@ class Canary:
         else:
             self.extra_left -= 1
 
-    def observe(self, call: ProbeCall, sample: ReplySignals) -> None:
+    def observe(self, call: ProbeCall, signals: ReplySignals) -> None:
         """Keep a call's reply, and update the evidence by it."""
-        probe = next(probe for probe in self.probes if probe.slot == call.slot)
+        probe = next(probe for probe in self.probes if probe.question == call.question)
         if call.repeat:
-            self._observe_repeat(probe, sample)
+            self._observe_repeat(probe, signals)
         else:
-            self._observe_draw(probe, sample, call.scheduled)
+            self._observe_draw(probe, signals, call.scheduled)
 
-    def _observe_draw(self, probe: Probe, sample: ReplySignals, scheduled: bool) -> None:
+    def _observe_draw(self, probe: Probe, signals: ReplySignals, scheduled: bool) -> None:
         """Update every signal. The probe was picked at random, so all probes are its yardstick."""
-        oddness = probe.add(sample)
-        if len(probe.samples) <= _REPLIES_TO_KNOW_PROBE:
+        oddness = probe.add(signals)
+        if len(probe.replies) <= _REPLIES_TO_KNOW_PROBE:
             return
         ratios = self._over_average(oddness)
         for signal, track in self.tracks.items():
@@ -228,14 +230,16 @@ class Canary:
                 track.evidence += rule.allowance
             track.update(rule.stake, ratio)
             if ratio > 1:
-                track.drop_suspect(probe.slot)
-                track.suspects.append(Suspect(probe.slot, usual_sample(probe.samples[:-1]), sample))
+                track.drop_suspect(probe.question)
+                track.suspects.append(
+                    Suspect(probe.question, usual_sample(probe.replies[:-1]), signals)
+                )
         if ratios.get("verdict", 0) >= _RATIO_TO_REPEAT and not self.setup_left:
             self._ask_again(probe)
 
     def _over_average(self, oddness: dict[Signal, float]) -> dict[Signal, float]:
         """A reply's oddness over the average of the known probes, for each signal that is odd."""
-        known = [probe for probe in self.probes if len(probe.samples) >= _REPLIES_TO_KNOW_PROBE]
+        known = [probe for probe in self.probes if len(probe.replies) >= _REPLIES_TO_KNOW_PROBE]
         ratios = {}
         for signal, score in oddness.items():
             if score:
@@ -243,25 +247,25 @@ class Canary:
                 ratios[signal] = score * len(known) / total
         return ratios
 
-    def _observe_repeat(self, probe: Probe, sample: ReplySignals) -> None:
+    def _observe_repeat(self, probe: Probe, signals: ReplySignals) -> None:
         """Update the verdict signal by whether the changed verdict came again.
 
         The probe was picked for its last verdict, so its own replies are its yardstick.
         """
-        changed_to = probe.samples[-1].verdict
-        probe.add(sample)
-        came_again = sample.verdict == changed_to
+        changed_to = probe.replies[-1].verdict
+        probe.add(signals)
+        came_again = signals.verdict == changed_to
         ratio = 1 / self._chance_of(changed_to, probe) if came_again else 0
         track = self.tracks["verdict"]
         track.update(_REPEAT_STAKE, ratio)
         if not came_again:
-            track.drop_suspect(probe.slot)
+            track.drop_suspect(probe.question)
         elif ratio >= _RATIO_TO_REPEAT_AGAIN:
             self._ask_again(probe)
 
     def _chance_of(self, verdict: str | None, probe: Probe) -> float:
         """How likely noise alone is to give the probe this verdict."""
-        verdicts = [sample.verdict for sample in probe.samples]
+        verdicts = [signals.verdict for signals in probe.replies]
         own_share = verdicts.count(verdict) / len(verdicts)
         # Coin flips can look steady for a while, so no probe counts as steadier than the rest.
         squares = [other.disagreement**2 for other in self.probes if other is not probe]
@@ -269,4 +273,4 @@ class Canary:
 
     def _ask_again(self, probe: Probe) -> None:
         if self.leading_signal == "verdict":  # Otherwise a random probe has more to tell.
-            self.repeats.append(probe.slot)
+            self.repeats.append(probe.question)

@@ -9,7 +9,7 @@ from monitor.canary.stats.signals import ReplySignals, Signal, oddness
 from monitor.core.agreement import rate
 from monitor.core.cases import QuestionKey
 from monitor.core.figure import Figure
-from monitor.core.kinds.pairwise import mirror_label
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.text import digest
 
 PANEL_SIZE = 32
@@ -18,45 +18,45 @@ REPLIES_KEPT = 20
 _HARD_PER_EASY = 2
 
 
-class LabelledReply(NamedTuple):
-    """One reply of a run, beside the human label of its case."""
+class LabelledSignals(NamedTuple):
+    """The signals of one reply of a run, beside the human label of its case."""
 
     label: str
-    sample: ReplySignals
+    signals: ReplySignals
 
 
 @dataclass(slots=True)
 class Probe:
     """One prompt that the canary asks over and over, with its latest replies. Stored as JSON."""
 
-    slot: QuestionKey
+    question: QuestionKey
     first: ReplySignals
-    """The run's reply. It chose the probe, so it is no fair sample and is not among `samples`."""
+    """The run's reply. It chose the probe, so it is no fair sample and is not among `replies`."""
     hard: bool
     """The judge disagreed on it with the humans, or with itself."""
     weight: float
     """How many of the run's judgments the probe stands for."""
-    samples: list[ReplySignals] = field(default_factory=list)
+    replies: list[ReplySignals] = field(default_factory=list)
     usual_oddness: dict[Signal, float] = field(default_factory=dict)
-    """The mean oddness of `samples`, by each signal on which they differ."""
+    """The mean oddness of `replies`, by each signal on which they differ."""
 
     @property
     def disagreement(self) -> float:
         """How often two of the replies differ in verdict."""
         if "verdict" not in self.usual_oddness:
             return 0
-        counts = Counter(sample.verdict for sample in self.samples)
+        counts = Counter(signals.verdict for signals in self.replies)
         agreeing_pairs = sum(count * (count - 1) for count in counts.values())
-        all_pairs = len(self.samples) * (len(self.samples) - 1)
+        all_pairs = len(self.replies) * (len(self.replies) - 1)
         return 1 - agreeing_pairs / all_pairs
 
     def without_replies(self) -> Self:
-        return replace(self, samples=[], usual_oddness={})
+        return replace(self, replies=[], usual_oddness={})
 
-    def add(self, sample: ReplySignals) -> dict[Signal, float]:
-        """Keep the sample, and return how odd it is."""
-        self.samples = [*self.samples[1 - REPLIES_KEPT :], sample]
-        scores = oddness(self.samples)
+    def add(self, signals: ReplySignals) -> dict[Signal, float]:
+        """Keep a reply's signals, and return how odd they are."""
+        self.replies = [*self.replies[1 - REPLIES_KEPT :], signals]
+        scores = oddness(self.replies)
         self.usual_oddness = {signal: sum(each) / len(each) for signal, each in scores.items()}
         return {signal: each[-1] for signal, each in scores.items()}
 
@@ -68,33 +68,37 @@ class _Stratum(NamedTuple):
     verdict: str | None
 
 
-def choose_probes(answers: Mapping[QuestionKey, LabelledReply]) -> list[Probe]:
+def choose_probes(judged: Mapping[QuestionKey, LabelledSignals], kind: JudgeKind) -> list[Probe]:
     """Pick probes from a run: mostly hard ones, where a new model is likeliest to differ.
 
     Every verdict gets easy ones too: a judge that turns lenient keeps its false passes.
     """
     strata: dict[_Stratum, list[QuestionKey]] = defaultdict(list)
-    for slot in sorted(answers, key=digest):
-        strata[_Stratum(_is_hard(slot, answers), answers[slot].sample.verdict)].append(slot)
+    for question in sorted(judged, key=digest):
+        strata[_Stratum(_is_hard(question, judged, kind), judged[question].signals.verdict)].append(
+            question
+        )
 
     # The strata take turns to give a probe, and a hard one has its turn more often.
     turns = []
-    for stratum, slots in strata.items():
+    for stratum, questions in strata.items():
         frequency = _HARD_PER_EASY if stratum.hard else 1
-        for place, slot in enumerate(slots[:PANEL_SIZE]):
-            turns.append(((place + 0.5) / frequency, slot, stratum))
-    chosen = {slot: stratum for _, slot, stratum in sorted(turns)[:PANEL_SIZE]}
+        for place, question in enumerate(questions[:PANEL_SIZE]):
+            turns.append(((place + 0.5) / frequency, question, stratum))
+    chosen = {question: stratum for _, question, stratum in sorted(turns)[:PANEL_SIZE]}
 
     taken = Counter(chosen.values())
     return [
-        Probe(slot, answers[slot].sample, stratum.hard, len(strata[stratum]) / taken[stratum])
-        for slot, stratum in chosen.items()
+        Probe(
+            question, judged[question].signals, stratum.hard, len(strata[stratum]) / taken[stratum]
+        )
+        for question, stratum in chosen.items()
     ]
 
 
 def repeat_noise(probes: Sequence[Probe]) -> Figure | None:
     """How often two replies to one prompt differ in verdict, weighted back to the whole run."""
-    repeated = [probe for probe in probes if len(probe.samples) > 1]
+    repeated = [probe for probe in probes if len(probe.replies) > 1]
     if not repeated:
         return None
     total = sum(probe.weight for probe in repeated)
@@ -103,11 +107,13 @@ def repeat_noise(probes: Sequence[Probe]) -> Figure | None:
     return rate(share * effective_cases, effective_cases)
 
 
-def _is_hard(slot: QuestionKey, answers: Mapping[QuestionKey, LabelledReply]) -> bool:
+def _is_hard(
+    question: QuestionKey, judged: Mapping[QuestionKey, LabelledSignals], kind: JudgeKind
+) -> bool:
     """Whether the judge disagrees with itself when the answers swap, or else with the humans."""
-    label, sample = answers[slot]
-    case_id, swapped = slot
-    other_order = answers.get((case_id, not swapped))
-    if other_order:
-        return sample.verdict is None or other_order.sample.verdict != mirror_label(sample.verdict)
-    return sample.verdict != label
+    label, signals = judged[question]
+    if not kind.can_flip:
+        return signals.verdict != label
+    case_id, _ = question
+    verdicts = [judged[case_id, swapped].signals.verdict for swapped in kind.orders]
+    return None in verdicts or kind.flipped(verdicts)

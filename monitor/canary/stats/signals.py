@@ -24,16 +24,16 @@ class ReplySignals(NamedTuple):
     input_tokens: int | None = None
 
 
-def oddness(samples: Sequence[ReplySignals]) -> Oddness:
-    """Each sample's distance from the rest, by each signal on which they are not all alike.
+def oddness(replies: Sequence[ReplySignals]) -> Oddness:
+    """Each reply's distance from the rest, by each signal on which they are not all alike.
 
-    The order of the samples must not matter: the false-alarm rate rests on that.
+    The order of the replies must not matter: the false-alarm rate rests on that.
     """
-    verdicts, outputs, inputs = zip(*samples, strict=True)
+    verdicts, outputs, inputs = zip(*replies, strict=True)
     found: Oddness = {}
     classes = set(verdicts)
     if len(classes) > 1:
-        others = len(samples) - 1
+        others = len(replies) - 1
         dissent = {name: (1 - (verdicts.count(name) - 1) / others) for name in classes}
         found["verdict"] = [dissent[name] ** _DISSENT_POWER for name in verdicts]
     moves = _log_ratios(outputs, 0)
@@ -47,19 +47,21 @@ def oddness(samples: Sequence[ReplySignals]) -> Oddness:
     return found
 
 
-def usual_sample(samples: Sequence[ReplySignals]) -> ReplySignals:
+def usual_sample(replies: Sequence[ReplySignals]) -> ReplySignals:
     """The commonest verdict and the median counts."""
-    verdicts, outputs, inputs = zip(*samples, strict=True)
+    verdicts, outputs, inputs = zip(*replies, strict=True)
     return ReplySignals(mode(verdicts), _usual_count(outputs), _usual_count(inputs))
 
 
-def is_nearer(signal: Signal, sample: ReplySignals, this: ReplySignals, that: ReplySignals) -> bool:
-    """Whether, by one signal, a sample is more like `this` than like `that`."""
+def is_nearer(
+    signal: Signal, signals: ReplySignals, this: ReplySignals, that: ReplySignals
+) -> bool:
+    """Whether, by one signal, a reply is more like `this` than like `that`."""
     if signal == "verdict":
-        return sample.verdict == this.verdict != that.verdict
+        return signals.verdict == this.verdict != that.verdict
     count, first, second = (
         (each.input_tokens if signal == "input" else each.output_tokens)
-        for each in (sample, this, that)
+        for each in (signals, this, that)
     )
     if not (count and first and second):
         return False

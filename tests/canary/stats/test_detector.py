@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from monitor.canary.stats.confirm import alarm_stands, change_before_setup, difference
 from monitor.canary.stats.detector import EXTRA_CALLS, SIGNAL_RULES, SUSPICION_EVIDENCE, Canary
 from monitor.canary.stats.names import ModelNames
-from monitor.canary.stats.panel import LabelledReply, Probe, choose_probes, repeat_noise
+from monitor.canary.stats.panel import LabelledSignals, Probe, repeat_noise
 from monitor.canary.stats.signals import ReplySignals, oddness
 from tests.support.canary import (
     ODD_JUDGES,
@@ -19,12 +19,13 @@ from tests.support.canary import (
     calls_to_alarm,
     full_run,
     lognormal,
+    probes_of,
     set_up,
     step,
 )
 
 counts = st.none() | st.integers(0, 100_000)
-samples = st.builds(ReplySignals, st.sampled_from(["pass", "fail", None]), counts, counts)
+replies = st.builds(ReplySignals, st.sampled_from(["pass", "fail", None]), counts, counts)
 
 
 def watching(judge, seed=0):
@@ -32,18 +33,18 @@ def watching(judge, seed=0):
 
 
 def changed(judge, change):
-    return lambda slot: change(judge(slot))
+    return lambda question: change(judge(question))
 
 
-def lenient(sample):
-    return sample._replace(verdict="pass")
+def lenient(signals):
+    return signals._replace(verdict="pass")
 
 
 def pairs(labels, old, new):
-    return [(answer, new(slot)) for slot, answer in full_run(labels, old).items()]
+    return [(answer, new(question)) for question, answer in full_run(labels, old).items()]
 
 
-@given(st.lists(samples, min_size=1, max_size=4))
+@given(st.lists(replies, min_size=1, max_size=4))
 def test_oddness_does_not_depend_on_order(replies):
     def scored(order):
         found = oddness(order)
@@ -112,7 +113,9 @@ def test_the_finding_counts_the_replies_since_the_change():
 @pytest.mark.parametrize(("cases", "calls"), [(1, 12), (10, 120), (5000, 192)])
 def test_setting_up_is_bounded(cases, calls):
     judge, asked = MadeUp(0, cases=cases), []
-    set_up(full_run(judge.labels, judge), lambda slot: asked.append(slot) or judge(slot), 0)
+    set_up(
+        full_run(judge.labels, judge), lambda question: asked.append(question) or judge(question), 0
+    )
     assert len(asked) == calls
 
 
@@ -127,12 +130,12 @@ def test_suspicion_cannot_spend_without_end():
 
 def test_the_panel_favours_hard_cases_and_covers_every_verdict():
     answers = {
-        (str(n), False): LabelledReply(
+        (str(n), False): LabelledSignals(
             "fail" if n < 200 else "pass", ReplySignals("fail" if n < 100 else "pass")
         )
         for n in range(1000)
     }
-    probes = choose_probes(answers)
+    probes = probes_of(answers)
     kinds = Counter((probe.hard, probe.first.verdict) for probe in probes)
     assert kinds == {(True, "pass"): 16, (False, "pass"): 8, (False, "fail"): 8}
     assert sum(probe.weight for probe in probes) == pytest.approx(1000)
@@ -140,12 +143,12 @@ def test_the_panel_favours_hard_cases_and_covers_every_verdict():
 
 def test_a_pair_that_flips_is_hard():
     answers = {
-        ("flips", False): LabelledReply("a", ReplySignals("a")),
-        ("flips", True): LabelledReply("b", ReplySignals("a")),
-        ("steady", False): LabelledReply("a", ReplySignals("a")),
-        ("steady", True): LabelledReply("b", ReplySignals("b")),
+        ("flips", False): LabelledSignals("a", ReplySignals("a")),
+        ("flips", True): LabelledSignals("b", ReplySignals("a")),
+        ("steady", False): LabelledSignals("a", ReplySignals("a")),
+        ("steady", True): LabelledSignals("b", ReplySignals("b")),
     }
-    assert {p.slot[0] for p in choose_probes(answers) if p.hard} == {"flips"}
+    assert {p.question[0] for p in probes_of(answers) if p.hard} == {"flips"}
 
 
 def test_repeat_noise_is_weighted_back_to_the_whole_run():
@@ -171,12 +174,12 @@ def test_a_change_between_the_run_and_the_setup_is_found():
 @pytest.mark.parametrize("calls_before", [0, 100])
 def test_a_mild_change_during_the_setup_is_not_learned_as_noise(calls_before):
     judge = MadeUp(0, flip=0)
-    canary = Canary.start(choose_probes(full_run(judge.labels, judge)), 0)
-    moved = [probe.slot for probe in canary.probes if not probe.hard][:5]
+    canary = Canary.start(probes_of(full_run(judge.labels, judge)), 0)
+    moved = [probe.question for probe in canary.probes if not probe.hard][:5]
     contrary = changed(judge, lambda s: s._replace(verdict=OTHER[s.verdict]))
 
-    def partly_changed(slot):
-        return (contrary if slot in moved else judge)(slot)
+    def partly_changed(question):
+        return (contrary if question in moved else judge)(question)
 
     for call in range(canary.setup_left):
         model = partly_changed if call >= calls_before else judge
@@ -202,7 +205,9 @@ def test_a_one_way_change_needs_no_noise_floor():
 def test_a_balanced_change_shows_only_against_the_noise_floor():
     random = Random(0)
     labels = {(str(n), False): random.choice("ab") for n in range(200)}
-    old, new = ({slot: ReplySignals(random.choice("ab")) for slot in labels}.get for _ in range(2))
+    old, new = (
+        {question: ReplySignals(random.choice("ab")) for question in labels}.get for _ in range(2)
+    )
     steady = set_up(full_run(labels, old), old, 0)
     assert difference(pairs(labels, old, new), None) is None
     assert difference(pairs(labels, old, new), steady).endswith("changed verdict")

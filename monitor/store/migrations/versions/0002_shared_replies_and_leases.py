@@ -150,7 +150,13 @@ def _rebuild_canary_state() -> None:
         sa.ForeignKeyConstraint(["version"], ["storedversion.hash"], name="fk_canarystate_version"),
         sa.PrimaryKeyConstraint("judge", name="pk_canarystate"),
     )
-    op.execute("INSERT INTO canarystate SELECT judge, version, canary, names FROM watch")
+    # Two keys of each probe have new names.
+    op.execute("""
+        INSERT INTO canarystate
+        SELECT judge, version,
+               replace(replace(canary, '"slot":', '"question":'), '"samples":', '"replies":'), names
+        FROM watch
+    """)
     op.drop_table("watch")
 
 

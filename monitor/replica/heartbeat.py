@@ -10,8 +10,8 @@ from monitor.replica.loops import Loops
 from monitor.store import replicas
 from monitor.store.database import StorageError
 
-_THREADS = 32
-"""Enough that pages are served while every run waits for the database to take its replies."""
+_THREADS = 8
+"""For blocking background work. Few, as each keeps memory. Routes have threads of their own."""
 _BEATS_PER_TIMEOUT = 5
 
 

@@ -5,6 +5,7 @@ import time
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from sqlmodel import Session, col, select
 
 from monitor.core.cases import GoldNotes
@@ -69,17 +70,17 @@ async def recalibrate(
     wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS, description="Seconds.")] = 0,
 ) -> RunJson:
     """Queue a run, or join the one that is queued."""
-    await asyncio.to_thread(ctx.standings.one, name)
+    await run_in_threadpool(ctx.standings.one, name)
     request.app.state.recalibrations.admit(name)
-    run = await asyncio.to_thread(request_run, ctx, name, "requested through the API")
+    run = await run_in_threadpool(request_run, ctx, name, "requested through the API")
     deadline = time.monotonic() + wait
     while time.monotonic() < deadline and not request.app.state.daemon.stopping:
         await asyncio.sleep(_CHECK_EVERY_SECONDS)
-        if await asyncio.to_thread(_has_ended, ctx, run.id):
+        if await run_in_threadpool(_has_ended, ctx, run.id):
             response.status_code = 200
             break
     response.headers["Location"] = f"/api/v1/runs/{run.id}"
-    return await asyncio.to_thread(get_run, ctx, run.id)
+    return await run_in_threadpool(get_run, ctx, run.id)
 
 
 @router.get("/judges/{name}/runs")

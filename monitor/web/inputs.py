@@ -1,12 +1,12 @@
 """What routes share: the context, and request bodies within their limits."""
 
-import asyncio
 import gzip
 import io
 import zlib
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Query, Request
+from fastapi.concurrency import run_in_threadpool
 
 from monitor.core.errors import InputError
 from monitor.core.json_size import count_values
@@ -44,7 +44,7 @@ async def read_body(request: Request, limit: int, *, inflate: bool = True) -> by
     if encoding != "gzip":
         raise HTTPException(415, "Content-Encoding must be gzip, or left out.")
     try:
-        inflated = await asyncio.to_thread(gzip.GzipFile(fileobj=io.BytesIO(body)).read, limit + 1)
+        inflated = await run_in_threadpool(gzip.GzipFile(fileobj=io.BytesIO(body)).read, limit + 1)
     except (OSError, EOFError, zlib.error):
         raise HTTPException(400, "Content-Encoding says gzip, but the body is not.") from None
     if len(inflated) > limit:

@@ -1,8 +1,7 @@
 """Traffic from production, as OpenTelemetry spans over OTLP/HTTP."""
 
-import asyncio
-
 from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from monitor.traffic.intake import take_spans
 from monitor.web.inputs import Ctx, read_body
@@ -39,4 +38,4 @@ async def export_traces(ctx: Ctx, request: Request) -> Response:
 
         return write_response(take_spans(ctx, read_spans(body, as_json)), as_json)
 
-    return Response(await asyncio.to_thread(take), media_type=media_type)
+    return Response(await run_in_threadpool(take), media_type=media_type)

@@ -1,11 +1,11 @@
 """Traffic from production, as JSON."""
 
-import asyncio
 import io
 from collections.abc import Sequence
 from itertools import islice
 
 from fastapi import APIRouter, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
 
 from monitor.core.errors import InputError
 from monitor.traffic.intake import take_records
@@ -53,7 +53,7 @@ async def send_traffic(ctx: Ctx, name: str, request: Request) -> Receipt:
     A bad record is reported and does not lose the rest.
     """
     body = await read_body(request, MAX_BYTES)
-    batch = await asyncio.to_thread(
+    batch = await run_in_threadpool(
         lambda: take_records(ctx, ctx.standings.one(name), _records(body))
     )
     return Receipt(

@@ -1,8 +1,7 @@
 """The rubric webhook. It means "look again": nothing in a delivery is read or trusted."""
 
-import asyncio
-
 from fastapi import APIRouter, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
 
 from monitor.config.secrets import read_secret
 from monitor.telemetry.counters import WEBHOOKS
@@ -44,7 +43,7 @@ async def rubric_webhook(request: Request, ctx: Ctx) -> dict[str, str]:
     if _failures.wait(sender):
         _failures.admit(sender)  # Raises the 429.
     body = await read_body(request, MAX_BYTES, inflate=False)
-    if not await asyncio.to_thread(lambda: is_signed(headers, body, secret, ctx.db.now())):
+    if not await run_in_threadpool(lambda: is_signed(headers, body, secret, ctx.db.now())):
         _failures.count(sender)
         message = f"The signature is wrong or stale. Check {SECRET} and the sender's clock."
         raise _refused("bad_signature", 401, message)

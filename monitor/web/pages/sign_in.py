@@ -1,9 +1,9 @@
 """Signing in with the API token or a one-time code, and signing out."""
 
-import asyncio
 import re
 
 from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from monitor.core.text import shorten
 from monitor.store.sign_ins import end_sign_in
@@ -30,7 +30,7 @@ async def form_or_code(request: Request, ctx: Ctx, next: str = "/", code: str = 
     """Sign in with a code that has not been used, or else show the form."""
     valid_code = verify(request.app, "code", code)
     if valid_code is not None:
-        first_use = await asyncio.to_thread(
+        first_use = await run_in_threadpool(
             end_sign_in, ctx.db, valid_code.id, valid_code.expires_at
         )
         if first_use:

@@ -1,11 +1,11 @@
 """Who is asking, and whether a form really came from one of our pages."""
 
-import asyncio
 from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import parse_qsl, urlsplit
 
 from fastapi import Depends, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
 
 from monitor.store.sign_ins import has_ended
 from monitor.web.auth import bearer, is_token
@@ -65,7 +65,7 @@ async def session_of(request: Request) -> SessionOrCode | None:
     session = verify(request.app, "session", request.cookies.get(COOKIE, ""))
     if session is None:
         return None
-    signed_out = await asyncio.to_thread(has_ended, request.app.state.ctx.db, session.id)
+    signed_out = await run_in_threadpool(has_ended, request.app.state.ctx.db, session.id)
     return None if signed_out else session
 
 

@@ -10,7 +10,7 @@ demo: .venv/.runtime  ## Run the daemon with sample judges
 # for NumPy in each, since its spare threads would spin on the cores that the others need.
 # Schemathesis is used as a command, and its plugin is slow to load.
 test: .venv/.dev  ## Run the tests
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder \
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder \
 		-p no:schemathesis
 
 lint: .venv/.dev  ## Check style, types and layers

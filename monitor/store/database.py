@@ -121,7 +121,8 @@ def _as_storage_errors() -> Iterator[None]:
 
 
 def _sqlite_engine(url: URL) -> Engine:
-    # Each connection in use keeps its own pages and statements, so the same few are used again.
+    # Each connection in use keeps its own pages and statements, so both are few, and so are
+    # the connections: the last one returned is used first.
     engine = create_engine(
         url,
         connect_args={"timeout": 30, "cached_statements": 32},
@@ -134,7 +135,12 @@ def _sqlite_engine(url: URL) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
         connection.isolation_level = None  # The driver's own BEGIN would leave DDL outside.
-        for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
+        for pragma in (
+            "journal_mode=WAL",
+            "foreign_keys=ON",
+            "secure_delete=ON",
+            "cache_size=-512",
+        ):
             connection.execute(f"PRAGMA {pragma}")
 
     @event.listens_for(engine, "begin")

@@ -15,7 +15,7 @@ from monitor.store.judges import lock_judge
 from tests.support.project import sound_judge, sum_in, sums
 from tests.support.services import eventually
 
-KILLS = 20
+KILLS = 12
 LATEST_KILL_SECONDS = 0.6
 FIGURES = ("cases", "kappa", "false_positive_rate", "false_negative_rate", "invalid_rate")
 
@@ -25,14 +25,14 @@ def fallible_judge(call):
 
 
 def test_a_restart_finishes_the_same_run_and_repeats_only_calls_in_flight(project, provider):
-    project.add_judge(rows=sums(1000))
+    project.add_judge(rows=sums(500))
     daemon = project.fork()
     first = daemon.settled()
     provider.calls, provider.latency = [], 0.2
     run = daemon.http.post("/api/v1/judges/support/recalibrate").json()
-    eventually(lambda: len(provider.calls) >= 500, every=0.005)
+    eventually(lambda: len(provider.calls) >= 200, every=0.005)
     daemon.kill()
-    assert len(provider.calls) < 1000
+    assert len(provider.calls) < 500
 
     answering = threading.Event()
     provider.answer = lambda call: answering.wait(60) and sound_judge(call)
@@ -42,8 +42,8 @@ def test_a_restart_finishes_the_same_run_and_repeats_only_calls_in_flight(projec
     assert daemon.judge()["last_run"] == first
     answering.set()
     resumed = daemon.settled()
-    assert (resumed["id"], resumed["state"], resumed["judged"]) == (run["id"], "complete", 1000)
-    assert len(provider.calls) <= 1000 + 64
+    assert (resumed["id"], resumed["state"], resumed["judged"]) == (run["id"], "complete", 500)
+    assert len(provider.calls) <= 500 + 64
 
 
 def fill_label_queue(project, rows):

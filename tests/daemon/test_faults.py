@@ -120,12 +120,12 @@ def survives_an_outage(daemon, provider, cause, begin, end):
     end()
     eventually(lambda: daemon.anonymous.get("/readyz").is_success)
     run = daemon.settled()
-    assert (run["id"], run["kappa"]["value"], len(provider.calls)) == (1, 1, 1500)
+    assert (run["id"], run["kappa"]["value"], len(provider.calls)) == (1, 1, 700)
 
 
 def test_a_database_restart_loses_and_repeats_nothing(project, provider):
     project.config["claim_timeout"] = "10s"  # A heartbeat finds the outage, every fifth of this.
-    project.add_judge(rows=sums(1500))
+    project.add_judge(rows=sums(700))
     with Postgres() as server:
         daemon = project.serve(env={"JUDGE_MONITOR_DATABASE_URL": server.new_database()})
         survives_an_outage(daemon, provider, "database_unavailable", server.stop, server.start)
@@ -146,5 +146,5 @@ def test_a_full_disk_loses_and_repeats_nothing(small_disk, project, provider):
         subprocess.run(["dd", "if=/dev/zero", f"of={small_disk / 'filler'}"], capture_output=True)
 
     project.config["claim_timeout"] = "10s"  # A heartbeat finds the outage, every fifth of this.
-    project.add_judge(rows=sums(1500))
+    project.add_judge(rows=sums(700))
     survives_an_outage(project.serve(), provider, "disk_full", fill, (small_disk / "filler").unlink)

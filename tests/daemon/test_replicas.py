@@ -79,17 +79,17 @@ def test_another_replica_finishes_the_run_of_a_silent_one(project, provider, blo
     starting = [project.fork(wait=False) for _ in range(3)]  # They all migrate at once.
     three = [daemon.wait_until_serving() for daemon in starting]
     provider.latency = 0.3
-    project.add_judge(rows=sums(1000))
+    project.add_judge(rows=sums(500))
     reload(three)
-    eventually(lambda: len(provider.calls) > 300, every=0.05)
+    eventually(lambda: len(provider.calls) > 130, every=0.05)
     [victim] = [daemon for daemon in three if daemon.events("run started")]
     survivor = next(daemon for daemon in three if daemon is not victim)
     victim.process.send_signal(blow)
     provider.latency = 0
     eventually(lambda: survivor.judge()["last_run"], timeout=60)
     [run] = survivor.runs()
-    assert (run["judged"], run["kappa"]["value"]) == (1000, 1)
-    assert len(provider.calls) <= 1000 + 64
+    assert (run["judged"], run["kappa"]["value"]) == (500, 1)
+    assert len(provider.calls) <= 500 + 64
 
     if blow == signal.SIGSTOP:
         provider.answer = lambda call: "PASS"

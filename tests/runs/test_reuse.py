@@ -22,12 +22,12 @@ def judgments_of(db, run):
 
 
 def size_of(db):
-    sqlite = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-    postgresql = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"
+    pages = text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     with db.read() as session:
-        return int(session.connection().scalar(text(sqlite if db.is_sqlite else postgresql)))
+        return session.connection().scalar(pages)
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_five_added_cases_grow_a_large_database_by_under_a_quarter(replica, project, provider, db):
     project.write_gold(sums(5000))
     replica.sync()

@@ -9,6 +9,7 @@ from monitor.compare.plan import Plan, Side
 from monitor.core.cases import Fields
 from monitor.core.comparison import Comparison, Measured, compare
 from monitor.core.outcome import Outcome
+from monitor.core.reply import total_cost
 from monitor.core.summary import INVALID, Change, Direction, Summary
 from monitor.core.text import shorten
 from monitor.core.trust import Status, assess
@@ -67,7 +68,6 @@ def read_result(ctx: Context, judge: str, plan: Plan) -> CompareResult:
     with ctx.db.read() as session:
         measured = {name: _measured(session, side, runs[name]) for name, side in plan.sides.items()}
         spend = session.exec(select(Spend)).all()
-    costs = [each.cost_usd for each in spend]
 
     after = results.get("after")
     comparison = compare(measured["before"], measured["after"]) if plan.before else None
@@ -79,7 +79,7 @@ def read_result(ctx: Context, judge: str, plan: Plan) -> CompareResult:
         reasons=after.reasons if after else [],
         note=plan.note,
         calls=sum(each.calls for each in spend),
-        cost_usd=None if None in costs else sum(filter(None, costs)),
+        cost_usd=total_cost([each.cost_usd for each in spend]),
         before=results.get("before"),
         after=after,
         change=comparison.change if comparison else None,

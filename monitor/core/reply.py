@@ -1,5 +1,6 @@
 """What goes to a provider and what comes back, whatever its protocol."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -41,6 +42,11 @@ class Reply:
     """Seconds."""
     cost_usd: float | None = None
     """None when the price is unknown."""
+
+
+def total_cost(costs: Sequence[float | None]) -> float | None:
+    """The sum of some costs, or None if any is unknown."""
+    return None if None in costs else sum(filter(None, costs))
 
 
 class ModelInfo(BaseModel):

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 
 from sqlmodel import Session
 
-from monitor.core.reply import Reply
+from monitor.core.reply import Reply, total_cost
 from monitor.core.verdict import VerdictReader
 from monitor.runs import judging, lifecycle
 from monitor.runs.ask import Question, questions_for
@@ -98,5 +98,4 @@ class Attempt:
     def _cost(self, paid: Sequence[Reply]) -> float | None:
         """The run's cost with these replies, or None if any call's price is unknown."""
         so_far = self.run.cost_usd if self.run.calls else 0
-        prices = [so_far, *(reply.cost_usd for reply in paid)]
-        return None if None in prices else sum(filter(None, prices))
+        return total_cost([so_far, *(reply.cost_usd for reply in paid)])

@@ -66,7 +66,7 @@ def add_replies(
 def add_judgments(
     session: Session, run: Run, version: Version, judgments: Sequence[NewJudgment]
 ) -> None:
-    made_by = {"run_id": run.id, "base_run_id": run.base_run_id or run.id}
+    made_by = {"run_id": run.id, "base_run_id": run.base_id}
     if rows := [made_by | _columns(version, judgment) for judgment in judgments]:
         session.connection().execute(_ADD_JUDGMENTS, rows)
 

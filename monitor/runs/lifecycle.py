@@ -201,7 +201,7 @@ def take_over(session: Session, run: Run, failed: Run, *, keep_replies: bool) ->
 
 def reuse_replies(run: Run, last: Run, judgments: int) -> None:
     """Note that the run starts with this many judgments from the last complete run."""
-    run.base_run_id = last.base_run_id or last.id
+    run.base_run_id = last.base_id
     run.judged = judgments
     run.served_model = last.served_model
     run.checked_at = last.checked_at

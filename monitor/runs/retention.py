@@ -3,14 +3,14 @@
 from datetime import timedelta
 
 from sqlalchemy import except_
-from sqlmodel import col, delete, func, select, update
+from sqlmodel import col, delete, select, update
 
 from monitor.runs import lifecycle
 from monitor.store.database import Database
 from monitor.store.gold import chunks
 from monitor.store.judges import lock_judge_unchanged
 from monitor.store.judgments import belongs_to, in_run
-from monitor.store.tables import PENDING, Judge, Judgment, Run, Snapshot, StoredReply
+from monitor.store.tables import BASE_ID, PENDING, Judge, Judgment, Run, Snapshot, StoredReply
 
 
 def prune(db: Database, keep_replies: float) -> None:
@@ -40,7 +40,7 @@ def _drop_texts(db: Database, run_id: int, judge_name: str) -> None:
         col(Run.judge) == judge_name,
         col(Run.id) != run_id,
         ~col(Run.pruned),
-        belongs_to(Run.id, func.coalesce(Run.base_run_id, Run.id)),
+        belongs_to(Run.id, BASE_ID),
     )
     with db.read() as session:
         unused = session.connection().scalars(except_(of_run, of_other_runs)).all()

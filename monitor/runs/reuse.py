@@ -52,7 +52,7 @@ def _difference(session: Session, attempt: Attempt, last: Run) -> _Difference:
     """
     wanted = {question.key: question for question in questions_for(attempt.version, attempt.cases)}
     candidates = sa.select(Judgment).where(
-        col(Judgment.base_run_id) == (last.base_run_id or last.id),
+        col(Judgment.base_run_id) == last.base_id,
         col(Judgment.dropped_by).is_(None) | (col(Judgment.dropped_by) > last.id),
     )
     difference = _Difference()

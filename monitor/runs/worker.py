@@ -83,7 +83,7 @@ class Worker:
 
     def _own_tokens(self) -> set[str]:
         with self._ctx.db.read() as session:
-            return set(session.exec(select(Lease.token).where(Lease.replica == self._ctx.replica)))
+            return self._ctx.leases.own_tokens(session)
 
     def _judges_with_pending_runs(self) -> list[Standing]:
         with self._ctx.db.read() as session:

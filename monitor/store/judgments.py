@@ -9,7 +9,7 @@ from sqlmodel import Session, col, func, select
 from monitor.core.cases import Fields, QuestionKey
 from monitor.core.outcome import Outcome
 from monitor.core.version import Version
-from monitor.store.tables import Judgment, Run, StoredReply
+from monitor.store.tables import BASE_ID, Judgment, Run, StoredReply
 
 Only = Literal[
     "all", "false_pass", "false_fail", "disagreement", "flip", "invalid", "critical", "changed"
@@ -72,7 +72,7 @@ def belongs_to(run_id: Any, base_run_id: Any) -> sa.ColumnElement[bool]:
 
 def in_run(run_id: int, only: Only = "all") -> sa.ColumnElement[bool]:
     """The condition that a judgment is one of this run's, and passes the filter."""
-    base = select(func.coalesce(Run.base_run_id, Run.id)).where(Run.id == run_id)
+    base = select(BASE_ID).where(Run.id == run_id)
     condition = belongs_to(run_id, base.scalar_subquery()) & _FILTERS[only]
     # A shared judgment changed, if at all, in the run that made it.
     return condition & (col(Judgment.run_id) == run_id) if only == "changed" else condition

@@ -55,6 +55,10 @@ class Leases:
         others = self.other_replicas(session) if holders else set()
         return {name for name, replica in holders if replica in others}
 
+    def own_tokens(self, session: Session) -> set[str]:
+        """The tokens of the leases that this replica still has."""
+        return set(session.exec(select(Lease.token).where(Lease.replica == self.replica)))
+
     def other_replicas(self, session: Session) -> set[str]:
         """The ids of the live replicas besides this one."""
         return alive(self.db, session, self.timeout) - {self.replica}

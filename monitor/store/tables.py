@@ -196,11 +196,18 @@ class Run(SQLModel, table=True):
         return {trigger.kind for trigger in self.triggers}
 
     @property
+    def base_id(self) -> int:
+        """The `base_run_id` of its judgments: its own id, unless it shares an earlier run's."""
+        return self.base_run_id or self.id
+
+    @property
     def reuses_replies(self) -> bool:
         """Whether it keeps replies of the last complete run, and so is no fresh check."""
         return self.checked_at not in (None, self.finished_at)
 
 
+BASE_ID = sa.func.coalesce(Run.base_run_id, Run.id)
+"""`Run.base_id`, in a query."""
 PENDING = col(Run.due_at).is_not(None)
 """Selects the runs that are queued, running, or failed and waiting for another try."""
 
@@ -255,7 +262,7 @@ class Judgment(SQLModel, table=True):
     """The case's place in that run's gold set."""
     swapped: bool = Field(primary_key=True)
     base_run_id: int
-    """That run's `base_run_id`, or its own id if it has none."""
+    """That run's `base_id`."""
     dropped_by: int | None = None
     """The first run that no longer shares it."""
     reply_id: int = Field(foreign_key="reply.id", index=True, sa_type=sa.BigInteger)

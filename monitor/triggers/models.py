@@ -53,15 +53,13 @@ def _due_judges(ctx: Context, judges: list[Judge]) -> list[Judge]:
 
     They are the ones that never had one; or else the first, which keeps the time for them all.
     """
-    if new := [judge for judge in judges if judge.model_checked_at is None]:
+    new = [judge for judge in judges if judge.model_checked_at is None]
+    if new or not judges:
         return new
-    interval = POLLS_PER_CHECK * ctx.settings.poll_every
-    return [
-        first
-        for first in judges[:1]
-        if first.model_checked_at
-        and abs(ctx.db.now() - first.model_checked_at).total_seconds() >= interval
-    ]
+    first = judges[0]
+    assert first.model_checked_at
+    age = abs(ctx.db.now() - first.model_checked_at).total_seconds()
+    return [first] if age >= POLLS_PER_CHECK * ctx.settings.poll_every else []
 
 
 async def _look_up(ctx: Context, model: _Model) -> None:

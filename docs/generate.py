@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from monitor.cli.main import main
-from monitor.config import judge
+from monitor.config import gold, judge, traffic
 from monitor.config.provider import ProviderConfig
 from monitor.config.settings import Settings
 from monitor.config.values import Source
@@ -23,11 +23,11 @@ _TABLES: dict[str, type[BaseModel]] = {
     "Top level": Settings,
     "`[providers.NAME]`": ProviderConfig,
     "`[judges.NAME]`": judge.JudgeConfig,
-    "`[judges.NAME.gold]`": judge.GoldConfig,
+    "`[judges.NAME.gold]`": gold.GoldConfig,
     "`[judges.NAME.thresholds]`": judge.Thresholds,
-    "`[judges.NAME.traffic]`": judge.TrafficConfig,
-    "`[judges.NAME.traffic.otel]`": judge.OtelConfig,
-    "`[judges.NAME.traffic.embeddings]`": judge.EmbeddingsConfig,
+    "`[judges.NAME.traffic]`": traffic.TrafficConfig,
+    "`[judges.NAME.traffic.otel]`": traffic.OtelConfig,
+    "`[judges.NAME.traffic.embeddings]`": traffic.EmbeddingsConfig,
     "A source: `rubric`, `system` or `gold.path` as a table": Source,
 }
 

@@ -1,15 +1,17 @@
-"""The `[judges.NAME]` table and its sub-tables."""
+"""The `[judges.NAME]` table and its thresholds."""
 
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from operator import attrgetter
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cronsim import CronSimError
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from monitor.config.gold import GoldConfig
+from monitor.config.traffic import TrafficConfig
 from monitor.config.values import (
     Seconds,
     Share,
@@ -18,7 +20,6 @@ from monitor.config.values import (
     Variable,
     WordList,
     duration,
-    listed,
 )
 from monitor.core.cron import next_slot
 from monitor.core.kinds.base import JudgeKind
@@ -34,42 +35,6 @@ _KUBERNETES_LABELS = frozenset({"pod", "node", "pod_template_hash"})
 _RESERVED_LABELS = _OUR_LABELS | _PROMETHEUS_LABELS | _KUBERNETES_LABELS
 
 
-class GoldConfig(Table):
-    path: Annotated[tuple[Source, ...], BeforeValidator(listed), Field(min_length=1)]
-    """A path or URL, or a list of them: CSV, TSV, JSON Lines, JSON or xlsx."""
-    label: WordList = ("label",)
-    """The label column, or a list with one column per rater."""
-    values: dict[str, WordList] = {}
-    """The label words for each class, and for `skip`."""
-    answers: tuple[str, str] | None = None
-    """Pairwise: the two columns that trade places."""
-    first_wins: bool = False
-    """Pairwise with no label column: the first of `answers` is the better one."""
-    rater: str | None = None
-    """The column that names the rater, in a file with one row per rater."""
-    critical: str | None = None
-    """The column that marks past incidents which the judge must get right."""
-    slices: WordList = ()
-    """Columns to break the figures down by."""
-    sheet: str | None = None
-    """The worksheet to read from an xlsx file that has several."""
-    encoding: str | None = None
-    """The encoding of a text file that is neither UTF-8 nor marked, such as `cp1252`."""
-
-    _judge_names: tuple[str, ...] = ()
-
-    @property
-    def judge_names(self) -> tuple[str, ...]:
-        """The name of this table's judge, and its former one. Empty if no config file gave it."""
-        return self._judge_names
-
-    def of_judge(self, *names: str | None) -> Self:
-        """This table as that of a named judge, to which an export may have kept some rows."""
-        table = self.model_copy()
-        table._judge_names = tuple(filter(None, names))
-        return table
-
-
 class Thresholds(Table):
     min_kappa: float = Field(0.6, ge=-1, le=1)
     """The least agreement with the humans."""
@@ -83,39 +48,6 @@ class Thresholds(Table):
     """With fewer cases the judge is `inconclusive`."""
     strict: bool = False
     """For `trusted`, the evidence must rule out the thresholds, not only a clearly bad judge."""
-
-
-class OtelConfig(Table):
-    match: dict[str, str | int | bool] = {}
-    """Resource or span attributes that a span must have."""
-    input: str | None = None
-    """The field that receives the span's input."""
-    output: str | None = None
-    """The field that receives the span's output."""
-
-
-class EmbeddingsConfig(Table):
-    provider: str = "openai"
-    """A provider of kind `openai` or `azure`."""
-    model: str
-    """The embedding model."""
-
-
-class TrafficConfig(Table):
-    fields: WordList = ()
-    """The fields to compare. By default, every field that the rubric uses."""
-    window: Seconds = duration("24h")
-    """A window closes once it is this old and holds `min_records`."""
-    min_records: int = Field(200, ge=10)
-    """The fewest records that make a window."""
-    max_uncovered: Share = 0.1
-    """With more traffic than this outside the gold set, the judge is `inconclusive`."""
-    retention: Seconds = duration("30d")
-    """How long the text of a window's sample is kept."""
-    otel: OtelConfig | None = None
-    """Which OpenTelemetry spans are this judge's traffic."""
-    embeddings: EmbeddingsConfig | None = None
-    """Compare traffic by embeddings instead of by its words."""
 
 
 class JudgeConfig(Table):
@@ -143,6 +75,10 @@ class JudgeConfig(Table):
     """The dotted path of the verdict in a JSON reply."""
     placeholders: Placeholders = "mustache"
     """`{{column}}`, or Python's `{column}`."""
+    constants: dict[str, Any] = {}
+    """Values for placeholders that are not columns."""
+    passing: WordList = ()
+    """Category judges: the classes that count as a pass."""
     scale: tuple[int, int] | None = None
     """Score judges: the lowest and highest score."""
     pass_mark: int | None = None
@@ -163,6 +99,8 @@ class JudgeConfig(Table):
     """Variables that hold Apprise URLs for this judge, in place of the top-level ones."""
     renamed_from: str | None = None
     """The former name, whose labels, runs and traffic it takes over. Empty says there is none."""
+    criterion_of: str | None = None
+    """Set by the loader on each of a judge's `criteria`: the name of that judge."""
     gold: GoldConfig
     thresholds: Thresholds = Thresholds()
     traffic: TrafficConfig = TrafficConfig()

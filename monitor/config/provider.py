@@ -33,6 +33,8 @@ class ProviderConfig(Table):
     """Send scheduled runs through Anthropic's half-price batch API."""
     prompt_cache: bool = True
     """Have Claude cache a long prefix that is the same for every case."""
+    canary_every: Seconds | None = None
+    """How often the canary that a model's judges share makes one call."""
     region: str | None = None
     """Bedrock and Vertex: the cloud region."""
     project: str | None = None

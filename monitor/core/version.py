@@ -36,6 +36,8 @@ class Version(BaseModel):
     """The user message, or a JSON list of chat messages. Empty for a judge behind HTTP."""
     system: str | None = None
     placeholders: Placeholders = "mustache"
+    constants: dict[str, Any] = {}
+    """The values of the placeholders that are not columns."""
     columns: tuple[str, ...] = ()
     """The columns that the judge sees, in order of first use."""
     answers: tuple[str, str] | None = None
@@ -44,6 +46,7 @@ class Version(BaseModel):
     """The judge's words for each class. Empty for a score judge."""
     verdict_pattern: str | None = None
     verdict_field: str | None = None
+    passing: tuple[str, ...] = ()
     scale: tuple[int, int] | None = None
     pass_mark: int | None = None
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session
 
-from monitor.config.judge import GoldConfig
+from monitor.config.gold import GoldConfig
 from monitor.core.gold_edit import Losses, VersionCases, take_the_same_cases
 from monitor.core.gold_review import LastRun, weigh_edit
 from monitor.core.version import Version

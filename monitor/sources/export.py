@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
-from monitor.config.judge import GoldConfig
+from monitor.config.gold import GoldConfig
 from monitor.config.values import Source
 from monitor.core.cases import Case
 from monitor.core.errors import InputError

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import PurePath
 from typing import NamedTuple
 
-from monitor.config.judge import GoldConfig
+from monitor.config.gold import GoldConfig
 from monitor.config.values import Source
 from monitor.core.cases import GoldSet
 from monitor.core.errors import InputError

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from monitor.config.judge import GoldConfig
+from monitor.config.gold import GoldConfig
 from monitor.core.annotations import question_columns, submitted_labels
 from monitor.core.cases import Fields
 from monitor.core.errors import InputError

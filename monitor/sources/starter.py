@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import tomli_w
 
+from monitor.config.gold import GoldConfig
 from monitor.config.guess.columns import profile
 from monitor.config.guess.proposal import Choice, Proposal, propose
-from monitor.config.judge import GoldConfig
 from monitor.config.values import Source
 from monitor.core.choices import choice_line, open_choices
 from monitor.core.errors import InputError

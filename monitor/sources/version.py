@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 
-from monitor.config.judge import GoldConfig, JudgeConfig
+from monitor.config.gold import GoldConfig
+from monitor.config.judge import JudgeConfig
 from monitor.config.provider import ProviderConfig
 from monitor.core.chat import is_chat
 from monitor.core.errors import InputError
@@ -54,6 +55,7 @@ def read_version(judge: JudgeConfig, provider: ProviderConfig) -> Version:
         verdicts=judge.verdict_words,
         verdict_pattern=judge.verdict_pattern,
         verdict_field=judge.verdict_field,
+        passing=judge.passing,
         scale=judge.scale,
         pass_mark=judge.pass_mark,
     )

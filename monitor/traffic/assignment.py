@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from monitor.config.judge import TrafficConfig
+from monitor.config.traffic import TrafficConfig
 from monitor.core.text import digest
 from monitor.core.version import Version
 from monitor.replica.context import Context

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlmodel import select
 
-from monitor.config.judge import EmbeddingsConfig
+from monitor.config.traffic import EmbeddingsConfig
 from monitor.core.errors import InputError
 from monitor.core.reply import Reply
 from monitor.providers import prices

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from monitor.config.judge import OtelConfig, TrafficConfig
+from monitor.config.traffic import OtelConfig, TrafficConfig
 from monitor.core.errors import InputError
 from monitor.judges.standing import Standing
 from monitor.replica.context import Context

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session
 
-from monitor.config.judge import TrafficConfig
+from monitor.config.traffic import TrafficConfig
 from monitor.core.traffic_status import RejectedTraffic
 from monitor.store.tables import Judge
 from monitor.telemetry.logs import log

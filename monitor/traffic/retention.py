@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import func
 from sqlmodel import Session, col, delete, select
 
-from monitor.config.judge import TrafficConfig
+from monitor.config.traffic import TrafficConfig
 from monitor.labels.queue import expire_items
 from monitor.labels.tables import QueuedItem
 from monitor.runs.lifecycle import reword_evidence

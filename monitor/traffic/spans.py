@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from monitor.config.judge import OtelConfig
+from monitor.config.traffic import OtelConfig
 from monitor.core.errors import InputError
 from monitor.core.records import Record, unpacked
 

@@ -12,7 +12,7 @@ from datetime import datetime
 from sqlalchemy import func
 from sqlmodel import Session, col, delete, insert, select
 
-from monitor.config.judge import TrafficConfig
+from monitor.config.traffic import TrafficConfig
 from monitor.core.traffic_status import TrafficStatus
 from monitor.store.tables import Judge
 from monitor.traffic.records import AcceptedRecord

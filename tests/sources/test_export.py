@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.config.judge import GoldConfig
+from monitor.config.gold import GoldConfig
 from monitor.core.cases import Case, case_id
 from monitor.core.errors import InputError
 from monitor.core.version import Version

@@ -1,6 +1,6 @@
 import pytest
 
-from monitor.config.judge import GoldConfig
+from monitor.config.gold import GoldConfig
 from monitor.core.errors import InputError
 from monitor.core.version import Version
 from monitor.sources.gold import read_gold

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from monitor.config.judge import GoldConfig
+from monitor.config.gold import GoldConfig
 from monitor.core.errors import InputError
 from monitor.sources.tables.delimited import read_delimited
 from monitor.sources.tables.documents import read_json

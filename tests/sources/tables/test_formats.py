@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from monitor.config.judge import GoldConfig
+from monitor.config.gold import GoldConfig
 from monitor.core.errors import InputError
 from monitor.core.version import Version
 from monitor.sources.gold import gold_columns, load_gold

@@ -1,0 +1,48 @@
+"""The `[judges.NAME.gold]` table."""
+
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field
+
+from monitor.config.values import (
+    Source,
+    Table,
+    WordList,
+    listed,
+)
+
+
+class GoldConfig(Table):
+    path: Annotated[tuple[Source, ...], BeforeValidator(listed), Field(min_length=1)]
+    """A path or URL, or a list of them: CSV, TSV, JSON Lines, JSON or xlsx."""
+    label: WordList = ("label",)
+    """The label column, or a list with one column per rater."""
+    values: dict[str, WordList] = {}
+    """The label words for each class, and for `skip`."""
+    answers: tuple[str, str] | None = None
+    """Pairwise: the two columns that trade places."""
+    first_wins: bool = False
+    """Pairwise with no label column: the first of `answers` is the better one."""
+    rater: str | None = None
+    """The column that names the rater, in a file with one row per rater."""
+    critical: str | None = None
+    """The column that marks past incidents which the judge must get right."""
+    slices: WordList = ()
+    """Columns to break the figures down by."""
+    sheet: str | None = None
+    """The worksheet to read from an xlsx file that has several."""
+    encoding: str | None = None
+    """The encoding of a text file that is neither UTF-8 nor marked, such as `cp1252`."""
+
+    _judge_names: tuple[str, ...] = ()
+
+    @property
+    def judge_names(self) -> tuple[str, ...]:
+        """The name of this table's judge, and its former one. Empty if no config file gave it."""
+        return self._judge_names
+
+    def of_judge(self, *names: str | None) -> Self:
+        """This table as that of a named judge, to which an export may have kept some rows."""
+        table = self.model_copy()
+        table._judge_names = tuple(filter(None, names))
+        return table

@@ -1,0 +1,1 @@
+"""The statistics of sampling records for people to label. No I/O."""

@@ -1,23 +1,21 @@
 """Compare one window with the references and the gold set. It only reads the database."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from monitor.core.cases import Fields
-from monitor.labels.history import labels_in_force
-from monitor.labels.merging import ids_of, shown_to
-from monitor.labels.queue import Offer, QueueItem
 from monitor.store.database import Database
 from monitor.store.gold import load_fields, load_members
 from monitor.traffic.assignment import Assignment
 from monitor.traffic.embedding import Vectors, space_of
+from monitor.traffic.queueing import SampledRecord
 from monitor.traffic.records import compared_fields
 from monitor.traffic.stats.coverage import TooFew, measure_coverage
 from monitor.traffic.stats.profile import Embedded, Profile, text_key
 from monitor.traffic.stats.shift import Shift, find_shift
 from monitor.traffic.stats.words import SPACE, clipped
-from monitor.traffic.tables import GoldWeights, TrafficSample
+from monitor.traffic.tables import GoldWeights
 from monitor.traffic.windows import load_profiles, load_sample
 
 GOLD_CASES = 2000
@@ -52,7 +50,8 @@ class Findings:
     why_unknown: str | None = None
     gap_window: int | None = None
     """The reference that showed the uncovered traffic."""
-    queue: list[Offer] = field(default_factory=list)
+    sample: list[SampledRecord] = field(default_factory=list)
+    """The window's records that still have their text, in random order."""
     weights: GoldWeights | None = None
 
 
@@ -67,12 +66,10 @@ class Analysis:
         with db.read() as session:
             sample = load_sample(session, window.id)
             packed = load_profiles(session, [*assignment.references, window.id])
-            members = load_members(session, assignment.gold)
+            members = load_members(session, assignment.gold) if assignment.gold else []
             # An id is a hash, so this is a random sample, and the same one every time.
             self._members = sorted(members, key=lambda m: (not m.from_queue, m.id))[:GOLD_CASES]
             texts = load_fields(session, (member.id for member in self._members))
-            self._labelled_ids = {member.id for member in members}
-            self._labelled_ids.update(labels_in_force(session, window.judge))
             weights = session.get(GoldWeights, window.judge) if window.compared else None
 
         self._cases = [texts[member.id] for member in self._members]
@@ -114,8 +111,12 @@ class Analysis:
             records = [row.fields for row in self._sample]
             window = self._profile(records, self._fields, [row.verdict for row in self._sample])
             findings.shift_test = self._test_for_shift(window, records)
-        if self._gold_fields and self._cases:
-            self._add_coverage(window, findings)
+        in_gap = [False] * len(window)
+        if not self._cases:
+            findings.why_unknown = _WHY_UNKNOWN["cases"]
+        elif self._gold_fields:
+            in_gap = self._add_coverage(window, findings)
+        findings.sample = self._sampled_records(window, in_gap)
         return findings
 
     def _is_usable(self, sampled: int) -> bool:
@@ -135,20 +136,19 @@ class Analysis:
             received_at=min(row.received_at for row in self._sample),
         )
 
-    def _add_coverage(self, window: Profile, findings: Findings) -> None:
+    def _add_coverage(self, window: Profile, findings: Findings) -> list[bool]:
+        """Returns whether each of the window's records lies in a gap."""
+        assert self._assignment.gold
         gold = self._profile(self._cases, self._gold_fields)
-        offers = self._offers(window)
         coverage = measure_coverage(
             window,
             self._references,
             gold,
             [member.from_queue for member in self._members],
-            [offer is not None for offer in offers],
         )
         findings.uncovered = coverage.uncovered
         findings.why_unknown = _WHY_UNKNOWN[coverage.too_few] if coverage.too_few else None
         findings.gap_window = coverage.shown_by
-        findings.queue = [offer for at in coverage.queue if (offer := offers[at])]
         case_ids = [member.id for member in self._members]
         findings.weights = GoldWeights(
             judge=self._assignment.window.judge,
@@ -156,28 +156,21 @@ class Analysis:
             weights=dict(zip(case_ids, coverage.weights, strict=True)),
             packed=b"" if self._space == SPACE else gold.pack(),
         )
+        return coverage.in_gap
 
-    def _offers(self, window: Profile) -> list[Offer | None]:
-        """For each of the window's records, the item to queue, if its text is there and wanted."""
-        by_keys = {
-            tuple(text_key(row.fields[name]) for name in self._fields): Offer(item, row.received_at)
-            for row, item in self._unlabelled()
-        }
+    def _sampled_records(self, window: Profile, in_gap: Sequence[bool]) -> list[SampledRecord]:
+        """Records are matched by their text, since retention may have removed some."""
         keys = zip(*(column.keys.tolist() for column in window.columns.values()), strict=True)
-        return [by_keys.get(key) for key in keys]
-
-    def _unlabelled(self) -> Iterable[tuple[TrafficSample, QueueItem]]:
-        """The sampled records that would make a new case, each such case once."""
-        version = self._assignment.version
-        seen = set(self._labelled_ids)
-        for row in self._sample:
-            shown = shown_to(version, row.fields)
-            if not shown:
-                continue
-            ids = ids_of(version, shown)
-            if seen.isdisjoint(ids):
-                seen.update(ids)
-                yield row, QueueItem(ids[0], shown)
+        uncovered = {key for key, inside in zip(keys, in_gap, strict=True) if inside}
+        return [
+            SampledRecord(
+                row.fields,
+                row.verdict,
+                row.received_at,
+                in_gap=tuple(text_key(row.fields[name]) for name in self._fields) in uncovered,
+            )
+            for row in self._sample
+        ]
 
     def _profile(
         self, records: Sequence[Fields], fields: Sequence[str], verdicts: Sequence[str | None] = ()

@@ -23,7 +23,7 @@ class Assignment:
     coverage_inputs: str
     config: TrafficConfig
     version: Version
-    gold: str
+    gold: str | None
     window: TrafficWindow
     """The oldest that waits to be compared, or else the last compared."""
     references: list[int]
@@ -46,7 +46,7 @@ def take_assignment(ctx: Context, judge_name: str) -> Assignment | None:
         judge = lock_judge(session, judge_name)
         windows = windows_of(session, judge_name)
         closed = [window for window in windows if window.closed_at]
-        if not (judge.config and judge.version and judge.gold and closed):
+        if not (judge.config and judge.version and closed):
             return None
         waiting = [window for window in closed if not window.compared]
         inputs = coverage_inputs(judge)

@@ -13,7 +13,6 @@ from monitor.config.secrets import redact
 from monitor.core.errors import InputError
 from monitor.core.text import shorten
 from monitor.core.triggers import Trigger
-from monitor.labels.queue import is_partly_labelled, replace_queue
 from monitor.providers.errors import ProviderError
 from monitor.replica.context import Context
 from monitor.runs.lifecycle import enqueue
@@ -25,6 +24,7 @@ from monitor.telemetry.logs import log
 from monitor.traffic.assignment import Assignment, take_assignment
 from monitor.traffic.embedding import VectorBuyer
 from monitor.traffic.pass_rate import update_pass_rate
+from monitor.traffic.queueing import draw_queue
 from monitor.traffic.retention import note_oldest_text
 from monitor.traffic.tables import GoldWeights, Quotation, TrafficWindow
 from monitor.traffic.windows import (
@@ -129,10 +129,7 @@ def _store_findings(
     update_status(judge, uncovered=findings.uncovered, why_unknown=findings.why_unknown)
     if findings.shift_test:
         _store_shift_test(session, judge, assignment.window, findings.shift_test, now)
-    # Whoever is working through the queue may finish it, though the gap has closed.
-    begun = is_partly_labelled(session, judge.name, assignment.version.columns)
-    if findings.shift_test or findings.queue or not begun:
-        replace_queue(session, judge, findings.queue, now)
+    draw_queue(session, judge, assignment.version, assignment.window, findings.sample, now)
     session.exec(delete(GoldWeights).where(col(GoldWeights.judge) == judge.name))
     if findings.weights:
         session.add(findings.weights)

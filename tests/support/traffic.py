@@ -115,5 +115,4 @@ def coverage_of(window, earlier, gold, labelled=(), embedded=None):
         {key: profile(records, (), embedded) for key, records in enumerate(earlier)},
         profile([*gold, *labelled], (), embedded),
         [False] * len(gold) + [True] * len(labelled),
-        [True] * len(window),
     )

@@ -14,9 +14,8 @@ import numpy as np
 
 from monitor.traffic.stats.graph import Mask, RecordGraph, single_fields
 from monitor.traffic.stats.profile import Profile
-from monitor.traffic.stats.region import Region, find_region, find_unseen, pick_examples
+from monitor.traffic.stats.region import Region, find_region, find_unseen
 
-QUEUE_LENGTH = 50
 FEWEST_DISTINCT = 25
 """With fewer distinct cases or records, even wholly unlike traffic often shows no gap."""
 _GAP_P = 1e-4
@@ -44,8 +43,8 @@ class Coverage(NamedTuple):
     """The share of the window that lies in the largest gap. None if it is unknown."""
     too_few: TooFew | None
     """What there is too little of to rule a gap out. A wide one that shows even so is reported."""
-    queue: list[int]
-    """The records to label, as positions in the window, most useful first."""
+    in_gap: list[bool]
+    """For each record of the window, whether it lies in a gap."""
     shown_by: int | None
     """The key of the earlier sample that showed the gap, if one did."""
     weights: list[float]
@@ -88,12 +87,10 @@ def measure_coverage(
     earlier: Mapping[int, Profile],
     gold: Profile,
     from_queue: Sequence[bool],
-    can_queue: Sequence[bool],
 ) -> Coverage:
     """Look for gaps, comparing by the fields of `gold`. Production's verdicts play no part.
 
-    `from_queue` says of each gold case whether it was labelled in the queue, and `can_queue` of
-    each record of the window whether it may be offered there.
+    `from_queue` says of each gold case whether it was labelled in the queue.
     """
     fields = list(gold.columns)
     with_gold = RecordGraph.of([window, gold], fields, fields)
@@ -120,15 +117,13 @@ def measure_coverage(
         best = max(best, gap, key=_Gap.priority)
 
     weights = _case_weights(with_gold, origins.window)
+    nowhere = [False] * len(window)
     if too_few and uncovered < _WIDE_GAP:
-        candidates = np.flatnonzero(_without_a_case(with_gold, origins) & np.array(can_queue))
-        queue = pick_examples(with_gold, candidates, QUEUE_LENGTH)
-        return Coverage(None, too_few, queue, None, weights)
+        return Coverage(None, too_few, nowhere, None, weights)
     if not uncovered:
-        return Coverage(0, None, [], None, weights)
-    candidates = np.flatnonzero(best.region.inside[: len(window)] & np.array(can_queue))
-    queue = pick_examples(best.graph, candidates, QUEUE_LENGTH)
-    return Coverage(uncovered, too_few, queue, best.shown_by, weights)
+        return Coverage(0, None, nowhere, None, weights)
+    in_gap = best.region.inside[: len(window)].tolist()
+    return Coverage(uncovered, too_few, in_gap, best.shown_by, weights)
 
 
 def _too_few(graph: RecordGraph, origins: _Origins, likeliest_gap: Region) -> TooFew | None:

@@ -2,21 +2,23 @@
 
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator
 
-from monitor.config.values import (
-    Source,
-    Table,
-    WordList,
-    listed,
-)
+from monitor.config.values import Source, Table, WordList, listed
 
 
 class GoldConfig(Table):
-    path: Annotated[tuple[Source, ...], BeforeValidator(listed), Field(min_length=1)]
-    """A path or URL, or a list of them: CSV, TSV, JSON Lines, JSON or xlsx."""
+    path: Annotated[tuple[Source, ...], BeforeValidator(listed)] = ()
+    """A path or URL, or a list of them: CSV, TSV, JSON Lines, JSON or xlsx.
+
+    With none, every label comes from the label queue.
+    """
     label: WordList = ("label",)
     """The label column, or a list with one column per rater."""
+    verdict: str | None = None
+    """The column that holds the judge's verdicts already. Such a judge is never called."""
+    id: str | None = None
+    """The column with your own name for a case, which is shown wherever the case is."""
     values: dict[str, WordList] = {}
     """The label words for each class, and for `skip`."""
     answers: tuple[str, str] | None = None

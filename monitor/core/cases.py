@@ -33,6 +33,18 @@ class Case:
     slices: dict[str, str] = field(default_factory=dict)
     from_queue: bool = False
     """Picked from traffic by the label queue, so not a random sample of anything."""
+    recorded: str | None = None
+    """The judge's reply as its row holds it, where `gold.verdict` names a column."""
+
+
+class Origin(NamedTuple):
+    """Where a case is in the gold files now. It is only shown, and is part of no hash."""
+
+    file: str
+    place: str
+    """Such as `row 7`."""
+    own_id: str | None
+    """The team's own name for the case, from `gold.id`."""
 
 
 class Remark(BaseModel):

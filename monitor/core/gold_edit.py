@@ -121,6 +121,11 @@ def edit_between(before: VersionCases, after: VersionCases) -> GoldEdit:
     )
 
 
+def same_cases(before: VersionCases, after: VersionCases) -> list[tuple[Case, Case]]:
+    """Each case that both gold sets have, as it was and as it is."""
+    return _Matcher(before, after).pairs()
+
+
 class _Matcher:
     """Finds the cases of two gold sets that come from the same rows."""
 

@@ -1,5 +1,6 @@
 """Read a judge's gold files into cases. All of it blocks."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import PurePath
@@ -7,13 +8,14 @@ from typing import NamedTuple
 
 from monitor.config.gold import GoldConfig
 from monitor.config.values import Source
-from monitor.core.cases import GoldSet
+from monitor.core.cases import Case, GoldSet, Origin
 from monitor.core.errors import InputError
 from monitor.core.gold_edit import VersionCases
+from monitor.core.gold_rows import FileRow, merged_cases
 from monitor.core.placeholders import expression_fix, is_expression
 from monitor.core.problems import Problems
-from monitor.core.raters import LabelledRow, merge
-from monitor.core.records import Record, Unreadable, column_names
+from monitor.core.recorded import recorded_cases
+from monitor.core.records import Record, Unreadable, column_names, matches
 from monitor.core.text import did_you_mean, shorten
 from monitor.core.version import Version
 from monitor.sources.fetch import read_bytes
@@ -24,33 +26,56 @@ from monitor.sources.tables.table import MAX_BYTES, GoldTable
 
 _SAMPLE_ROWS = 200
 """How many records are asked for the names of their columns."""
+_LIKE_LABELS = re.compile("label|human|rater|annotat|expert", re.IGNORECASE)
 
 
 class LoadedGold(NamedTuple):
     gold: GoldSet
     caveats: list[str]
+
+
+class GoldFiles(NamedTuple):
+    """All that a judge's gold files hold."""
+
+    gold: GoldSet
+    unlabelled: list[Case]
+    """The rows that the label queue can offer. Their `label` is empty."""
+    origins: dict[str, Origin]
+    """By id, where each case and unlabelled row is."""
+    caveats: list[str]
     """Guesses about the files that their owner should confirm."""
 
 
 def load_gold(config: GoldConfig, version: Version) -> GoldSet:
-    """The gold set of `read_gold`, without its caveats."""
-    return read_gold(config, version).gold
+    """The gold set of `read_gold_files` alone."""
+    return read_gold_files(config, version).gold
 
 
 def read_gold(
     config: GoldConfig, version: Version, contents: Mapping[Source, bytes] | None = None
 ) -> LoadedGold:
+    files = read_gold_files(config, version, contents)
+    return LoadedGold(files.gold, files.caveats)
+
+
+def read_gold_files(
+    config: GoldConfig, version: Version, contents: Mapping[Source, bytes] | None = None
+) -> GoldFiles:
     """Merge the files, or their given `contents`. Raises one InputError with all their problems."""
-    files = _GoldFiles(config, version, contents)
-    gold = merge(files.rows(), version)
-    gold.notes.words = files.reader.words
-    if not gold.cases:
+    reading = _Reading(config, version, contents)
+    if config.verdict:
+        rows = recorded_cases(reading.rows(), version, config.values, by_rater=bool(config.rater))
+    else:
+        rows = merged_cases(reading.rows(), version)
+    gold = rows.gold
+    gold.notes.words = reading.reader.words
+    if gold.notes.words and not (gold.cases or rows.unlabelled):
         aside = [f" {each.where}: {each.reason}." for each in gold.notes.set_aside[:3]]
         raise InputError(
             f"{', '.join(map(str, config.path))}: No row makes a labelled case.{''.join(aside)} "
             "Add labelled rows, or check gold.label and gold.values."
         )
-    return LoadedGold(gold, files.caveats)
+    return GoldFiles(gold, rows.unlabelled, rows.origins, reading.caveats)
 
 
 def read_as_before(config: GoldConfig, version: Version, old: Version) -> VersionCases | None:
@@ -68,9 +93,13 @@ def read_as_before(config: GoldConfig, version: Version, old: Version) -> Versio
 
 
 def gold_columns(config: GoldConfig) -> list[str]:
-    """The names of the first file's columns, nested ones dotted."""
-    wanted = [*(() if config.first_wins else config.label), *(config.answers or ())]
-    return columns_of(sample_of(config, wanted, _SAMPLE_ROWS)[1])
+    """The names of the first file's columns, nested ones dotted, but for recorded verdicts."""
+    if not config.path:
+        return []
+    labels = () if config.first_wins else config.label
+    verdicts = [config.verdict] if config.verdict else []
+    _, records = sample_of(config, [*labels, *verdicts, *(config.answers or ())], _SAMPLE_ROWS)
+    return [name for name in columns_of(records) if not matches([name], verdicts)]
 
 
 def sample_of(
@@ -100,7 +129,7 @@ def short_name(source: Source, config: GoldConfig) -> str:
     return name if names.count(name) == 1 else str(source)
 
 
-class _GoldFiles:
+class _Reading:
     """One pass over a gold set's files, which goes on past a problem to find the rest."""
 
     def __init__(
@@ -114,7 +143,7 @@ class _GoldFiles:
         self.reader = RowReader(config, version)
         self.caveats: list[str] = []
 
-    def rows(self) -> Iterator[LabelledRow]:
+    def rows(self) -> Iterator[FileRow]:
         """The rows of every file. After the last, raises InputError if there was any problem."""
         found: set[str] = set()
         all_read = True
@@ -128,11 +157,11 @@ class _GoldFiles:
                 self._problems.add(named)
         if all_read and self._column_names:
             for column, key in self.reader.optional.items():
-                if column not in found:
+                if column not in found and not (key == "gold.label" and self._is_log()):
                     self._no_column(", ".join(map(str, self._config.path)), column, key)
         self._problems.raise_any()
 
-    def _rows_of(self, source: Source) -> Iterator[LabelledRow]:
+    def _rows_of(self, source: Source) -> Iterator[FileRow]:
         reader = self.reader
         file = str(source)
         name = short_name(source, self._config)
@@ -150,12 +179,14 @@ class _GoldFiles:
             if len(sample) < _SAMPLE_ROWS:
                 sample.append(record)
             row, problems = reader.read(record, name, place)
+            origin = Origin(name, place, reader.own_id(record))
+            verdict = reader.verdict(record)
             for problem in problems:
                 self._problems.add(problem, file, place)
             if row.votes and len(row.fields) < len(self._version.columns):
                 for column in set(self._version.columns) - set(row.fields):
                     lacking.setdefault(column, []).append(place)
-            yield row
+            yield FileRow(row, origin, verdict)
         reader.check_one_question()
         if sample:
             self._column_names |= dict.fromkeys(columns_of(sample) or ["(none)"])
@@ -168,13 +199,29 @@ class _GoldFiles:
         """
         for column in self._version.columns:
             if column not in self.reader.found:
-                self._no_column(file, column, "the rubric")
+                self._no_column(file, column, "the rubric" if self._version.rubric else "fields")
                 continue
             for place in lacking.get(column, ()):
                 self._problems.add(f'It has no "{column}". Add it, even if empty.', file, place)
-        if not self._config.first_wins and self.reader.found.isdisjoint(self._config.label):
-            for column in self._config.label:
-                self._no_column(file, column, "gold.label")
+        if self._config.verdict and self._config.verdict not in self.reader.found:
+            self._no_column(file, self._config.verdict, "gold.verdict")
+        if self._config.first_wins or not self.reader.found.isdisjoint(self._config.label):
+            return
+        if self._is_log():
+            self.caveats.append(
+                f"{file}: It has no label column, so its rows go to the label queue. "
+                "If it does have labels, name their column in gold.label."
+            )
+            return
+        for column in self._config.label:
+            self._no_column(file, column, "gold.label")
+
+    def _is_log(self) -> bool:
+        """Whether a file may lack labels: the config names no column, and none looks like one."""
+        if self._config.label != GoldConfig().label:
+            return False
+        unused = self._column_names.keys() - self._version.columns
+        return not any(map(_LIKE_LABELS.search, unused))
 
     def _no_column(self, file: str, column: str, named_by: str) -> None:
         hint = did_you_mean(column, [shorten(name, 80) for name in islice(self._column_names, 100)])

@@ -12,8 +12,11 @@ from monitor.core.gold import LabelWords, is_marked, label_word
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.raters import LabelledRow, Votes, is_filler
 from monitor.core.records import MISSING, Record, as_text, find, unpacked
+from monitor.core.text import shorten
 from monitor.core.version import Version
 from monitor.sources.marks import EXPORTED, QUEUED, SWAPPED, unmarked
+
+_LONGEST_ID = 200
 
 
 class RowReader:
@@ -33,6 +36,8 @@ class RowReader:
         self.optional = (
             dict.fromkeys(config.slices, "gold.slices")
             | ({config.critical: "gold.critical"} if config.critical else {})
+            | ({config.id: "gold.id"} if config.id else {})
+            | ({config.verdict: "gold.verdict"} if config.verdict else {})
             | ({config.rater: "gold.rater"} if config.rater else {})
             | dict.fromkeys(self._label_columns, "gold.label")
         )
@@ -66,8 +71,8 @@ class RowReader:
         fields = {}
         for column in self._version.columns:
             text = self._text(record, column)
-            if text is not None:
-                fields[column] = text
+            if text is not None or config.verdict:  # A recorded judge needs none of them.
+                fields[column] = text or ""
         if not marks.count_for(config.judge_names):
             return LabelledRow(file, place, fields, (), kept_for=marks.judges), []
         if lacks := [column for column in marks.lacks if fields.get(column) == ""]:
@@ -75,7 +80,7 @@ class RowReader:
         exported = EXPORTED in marks.words
         if config.first_wins:
             fields, votes = _first_wins(fields, self._kind, marks.words)
-        elif is_filler(fields) and not exported:
+        elif is_filler(fields) and not (exported or config.verdict):
             votes = ()
         else:
             votes = self._remembered_votes(record)
@@ -86,6 +91,20 @@ class RowReader:
             file, place, fields, votes, critical, slices, exported, from_queue, marks.origin
         )
         return row, self._problems
+
+    def own_id(self, record: Record) -> str | None:
+        """The team's name for the record that was read last, if it has one."""
+        text = self._cell(record, self._config.id) or ""
+        return shorten(text, _LONGEST_ID) or None
+
+    def verdict(self, record: Record) -> str | None:
+        """The recorded verdict of the record that was read last. None without `gold.verdict`."""
+        if self._config.verdict is None:
+            return None
+        return self._cell(record, self._config.verdict) or ""
+
+    def _cell(self, record: Record, column: str | None) -> str | None:
+        return self._text(unmarked(record)[0], column) if column else None
 
     def _text(self, record: Record, column: str) -> str | None:
         """A column's text, or None if the record has no such column."""

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 import orjson
@@ -30,6 +31,16 @@ class AcceptedGold(SQLModel, table=True):
     """A person has accepted the loss of the cases that were last asked before this run."""
 
 
+class StoredGoldRows(SQLModel, table=True):
+    """What a judge's gold files hold besides its cases. A change of it starts no run."""
+
+    judge: str = Field(primary_key=True, foreign_key="judge.name")
+    unlabelled: str | None = Field(default=None, foreign_key="snapshot.hash")
+    """The rows that have no label yet, if there are any."""
+    origins: bytes
+    """Compressed JSON: the `Origin` of each case and unlabelled row, by id."""
+
+
 class Member(NamedTuple):
     """A case without its text."""
 
@@ -38,6 +49,12 @@ class Member(NamedTuple):
     critical: bool
     slices: dict[str, str]
     from_queue: bool
+    recorded: str | None = None
+
+    @property
+    def stored(self) -> tuple[object, ...]:
+        """What a snapshot holds of it: nothing of `recorded` unless it has one."""
+        return self[:-1] if self.recorded is None else tuple(self)
 
     @property
     def labelled(self) -> tuple[str, str, bool]:
@@ -46,7 +63,7 @@ class Member(NamedTuple):
 
 
 def member_of(case: Case) -> Member:
-    return Member(case.id, case.label, case.critical, case.slices, case.from_queue)
+    return Member(case.id, case.label, case.critical, case.slices, case.from_queue, case.recorded)
 
 
 def chunks(items: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
@@ -55,7 +72,7 @@ def chunks(items: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
 
 def snapshot_hash(members: Iterable[Member]) -> str:
     """The name of a gold set, which is the same for the same cases in any order."""
-    return digest(sorted(map(tuple, members), key=lambda member: str(member[0])))
+    return digest([member.stored for member in sorted(members, key=attrgetter("id"))])
 
 
 def save_gold(db: Database, cases: Sequence[Case]) -> str:
@@ -82,7 +99,7 @@ def save_cases(session: Session, cases: Iterable[Case]) -> None:
 def save_snapshot(session: Session, members: Sequence[Member]) -> str:
     """Store a gold set whose texts are stored already, and return its hash."""
     name = snapshot_hash(members)
-    packed = zlib.compress(orjson.dumps([tuple(member) for member in members]), 1)
+    packed = zlib.compress(orjson.dumps([member.stored for member in members]), 1)
     row = {"hash": name, "cases": len(members), "members": packed}
     session.exec(upsert(session, Snapshot).values(row).on_conflict_do_nothing())
     return name
@@ -90,7 +107,13 @@ def save_snapshot(session: Session, members: Sequence[Member]) -> str:
 
 def delete_unused_snapshots(session: Session) -> None:
     """Delete the gold sets that no run or judge refers to. Their cases' texts stay."""
-    users = (col(Run.gold), col(Judge.gold), col(Judge.file_gold), col(AcceptedGold.file_gold))
+    users = (
+        col(Run.gold),
+        col(Judge.gold),
+        col(Judge.file_gold),
+        col(AcceptedGold.file_gold),
+        col(StoredGoldRows.unlabelled),
+    )
     unused = [col(Snapshot.hash).not_in(select(user).where(user.is_not(None))) for user in users]
     session.exec(delete(Snapshot).where(*unused))
 
@@ -121,4 +144,7 @@ def load_cases(session: Session, gold: str) -> list[Case]:
 def with_texts(session: Session, members: Sequence[Member]) -> list[Case]:
     """The members as whole cases."""
     fields = load_fields(session, (member.id for member in members))
-    return [Case(m.id, fields[m.id], m.label, m.critical, m.slices, m.from_queue) for m in members]
+    return [
+        Case(m.id, fields[m.id], m.label, m.critical, m.slices, m.from_queue, m.recorded)
+        for m in members
+    ]

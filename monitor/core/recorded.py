@@ -1,0 +1,107 @@
+"""Recorded verdicts: those that a judge gave elsewhere, and that its gold files hold."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+
+from monitor.core.cases import Case, GoldSet, Origin, case_id
+from monitor.core.gold import LabelValues, LabelWords
+from monitor.core.gold_rows import FileRow, SortedRows, with_unlabelled
+from monitor.core.raters import merge
+from monitor.core.text import digest
+from monitor.core.verdict import VerdictReader
+from monitor.core.version import Version
+
+_KEY = "key"
+
+
+def reply_writer(version: Version, values: LabelValues) -> Callable[[str], str]:
+    """A function that gives the reply for which a cell of verdicts stands.
+
+    That is the cell itself, unless it is a label's word that the judge lacks, such as `1` or `yes`.
+    """
+    label_words = LabelWords(version, values)
+    reader = VerdictReader(version)
+    forms = version.judge_kind.verdict_forms
+
+    @cache
+    def reply(cell: str) -> str:
+        name = label_words.known(cell)
+        if name not in forms.words or reader.read(cell).verdict:
+            return cell
+        return forms.words[name][0]
+
+    return reply
+
+
+def recorded_cases(
+    rows: Iterable[FileRow], version: Version, values: LabelValues, *, by_rater: bool
+) -> SortedRows:
+    """One case for each row, since each is a verdict of its own even where its text repeats.
+
+    In a file with a row for each rater, the rows with the same text and verdict are one case.
+    """
+    reply = reply_writer(version, values)
+    originals = _without_copies(list(rows))
+    read = [each._replace(recorded=reply(each.recorded or "")) for each in originals]
+
+    first_rows: dict[str, FileRow] = {}
+    keyed = []
+    for number, each in enumerate(read):
+        key = digest([each.row.fields, each.recorded]) if by_rater else str(number)
+        first_rows.setdefault(key, each)
+        keyed.append(each.row._replace(fields={_KEY: key}))
+    merged, notes = merge(keyed, version.model_copy(update={"columns": (_KEY,), "answers": None}))
+
+    found = [(case, first_rows[case.fields[_KEY]]) for case in merged]
+    cases, origins = _named(found)
+    voted = {case_id(each.row.fields): each.origin for each in read if each.row.votes}
+    blank = [each for each in read if not each.row.votes]
+    return with_unlabelled(GoldSet(cases, notes), voted | origins, blank, version)
+
+
+def _without_copies(rows: list[FileRow]) -> list[FileRow]:
+    """Leave out what an export copied from another of the files."""
+    files = {each.row.file for each in rows}
+    return [
+        each for each in rows if each.row.origin == each.row.file or each.row.origin not in files
+    ]
+
+
+def _named(found: list[tuple[Case, FileRow]]) -> tuple[list[Case], dict[str, Origin]]:
+    """The cases with their rows' text, under ids that do not depend on the rows' order."""
+    text_ids = [case_id(each.row.fields) for _, each in found]
+    rows_with_text = Counter(text_ids)
+    repeats: Counter[str] = Counter()
+    cases = []
+    origins = {}
+    for name, (case, (row, origin, recorded)) in zip(text_ids, found, strict=True):
+        if rows_with_text[name] > 1:
+            content = digest([name, case.label, case.critical, case.slices, recorded])
+            repeats[content] += 1
+            name = digest([content, repeats[content]], len(name))
+        cases.append(
+            Case(
+                name, row.fields, case.label, case.critical, case.slices, case.from_queue, recorded
+            )
+        )
+        origins[name] = origin
+    return cases, origins
+
+
+def has_new_verdicts(before: Sequence[Case], after: Sequence[Case]) -> bool:
+    """Whether `after` is a fresh export, and not only `before` with rows removed or relabelled.
+
+    Where most rows share their text, a smaller export looks like a removal, so any change counts.
+    """
+    if not any(case.recorded is not None for case in after):
+        return False
+    if _verdicts(after) - _verdicts(before):
+        return True
+    texts = {case_id(case.fields) for case in before}
+    rows_are_alike = 2 * len(texts) <= len(before)
+    return rows_are_alike and {case.id for case in before} != {case.id for case in after}
+
+
+def _verdicts(cases: Sequence[Case]) -> Counter[tuple[str, str | None]]:
+    return Counter((case_id(case.fields), case.recorded) for case in cases)

@@ -1,7 +1,6 @@
 """The `[judges.NAME]` table and its thresholds."""
 
 import re
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from operator import attrgetter
 from typing import Any, Literal, Self
@@ -22,8 +21,10 @@ from monitor.config.values import (
     duration,
 )
 from monitor.core.cron import next_slot
+from monitor.core.gold import SKIP, SKIP_BESIDE_A_CLASS
 from monitor.core.kinds.base import JudgeKind
-from monitor.core.kinds.table import KINDS, KindName, kind_named
+from monitor.core.kinds.table import KINDS, KindName, kind_named, kinds_by_key
+from monitor.core.scale import Number
 from monitor.core.version import Placeholders
 
 _OUR_LABELS = frozenset(
@@ -58,31 +59,31 @@ class JudgeConfig(Table):
     provider: str = "anthropic"
     """The name of a provider."""
     model: str = ""
-    """The model id. Optional only behind an `http` provider."""
+    """The model id. Optional behind an `http` or `python` provider."""
     rubric: Source | None = None
     """The user message with placeholders, or a JSON or YAML list of chat messages."""
     system: Source | None = None
     """The system prompt."""
     fields: WordList = ()
-    """The columns to send to an `http` provider, when there is no rubric."""
+    """The columns to give an `http` or `python` provider, when there is no rubric."""
     params: dict[str, Any] = {}
     """Request settings, sent as given."""
     verdicts: dict[str, WordList] = {}
-    """The judge's words for `pass` and `fail`, or for `a`, `b` and `tie`."""
+    """The judge's words for `pass` and `fail`, for `a`, `b` and `tie`, or for each category."""
     verdict_pattern: str | None = None
     """A regular expression whose first group is the verdict."""
     verdict_field: str | None = None
     """The dotted path of the verdict in a JSON reply."""
     placeholders: Placeholders = "mustache"
-    """`{{column}}`, or Python's `{column}`."""
+    """`{{column}}`, Python's `{column}`, or a sandboxed Jinja template."""
     constants: dict[str, Any] = {}
     """Values for placeholders that are not columns."""
     passing: WordList = ()
     """Category judges: the classes that count as a pass."""
-    scale: tuple[int, int] | None = None
-    """Score judges: the lowest and highest score."""
-    pass_mark: int | None = None
-    """Score judges: the lowest score that passes."""
+    scale: tuple[Number, Number] | None = None
+    """The lowest and highest number, for a judge that answers with one."""
+    pass_mark: Number | None = None
+    """The lowest number that passes."""
     schedule: str = "0 9 1 * *"
     """When to recalibrate: a cron expression, or `@monthly` and its kin."""
     timezone: str = "UTC"
@@ -110,6 +111,7 @@ class JudgeConfig(Table):
         """The rules of this judge's kind, under its settings as they are written."""
         return kind_named(self.kind)(
             verdicts=self.verdicts,
+            passing=self.passing,
             answers=self.gold.answers,
             scale=self.scale,
             pass_mark=self.pass_mark,
@@ -167,10 +169,10 @@ class JudgeConfig(Table):
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
         kind = self.judge_kind
-        for name, other_kind in KINDS.items():
-            foreign = [key for key in other_kind().own_keys if key not in kind.own_keys]
-            if any(map(self._is_set, foreign)):
-                raise ValueError(f'{" and ".join(foreign)} need kind = "{name}"')
+        for key, names in kinds_by_key().items():
+            if self.kind not in names and self._is_set(key):
+                choices = " or ".join(f'"{name}"' for name in names)
+                raise ValueError(f"{key} needs kind = {choices}")
         kind.check_settings()
         return self
 
@@ -178,22 +180,27 @@ class JudgeConfig(Table):
     def _words_name_classes(self) -> Self:
         kind = self.judge_kind
         if self.verdicts and kind.verdict_forms.scale:
-            raise ValueError("a score judge answers with a number on its scale. Remove verdicts")
-        _check_words("verdicts", self.verdict_words, kind.all_classes)
-        _check_words("gold.values", self.gold.values, (*kind.all_classes, "skip"))
+            raise ValueError("a judge with a scale answers with a number on it. Remove verdicts")
+        _check_words("verdicts", self.verdict_words, kind)
+        _check_words("gold.values", self.gold.values, kind, SKIP, SKIP_BESIDE_A_CLASS)
         return self
 
     def _is_set(self, dotted_key: str) -> bool:
         value = attrgetter(dotted_key)(self)
-        return value is not None and value is not False  # A pass mark of 0 is set.
+        return value not in (None, ()) and value is not False  # A pass mark of 0 is set.
 
 
-def _check_words(key: str, table: dict[str, tuple[str, ...]], classes: Sequence[str]) -> None:
-    """Raise ValueError if the table has a class besides these, or one word for two classes."""
+def _check_words(key: str, table: dict[str, tuple[str, ...]], kind: JudgeKind, *also: str) -> None:
+    """Raise ValueError if the table has a key that is no class, or one word for two classes."""
     class_of_word: dict[str, str] = {}
     for name, words in table.items():
-        if name not in classes:
-            raise ValueError(f'{key} has "{name}", but takes only: {", ".join(classes)}')
+        if name not in (*kind.all_classes, *also) and not kind.is_class(kind.class_named(name)):
+            classes = (
+                [f"a number from {kind.label_scale}"] if kind.label_scale else kind.all_classes
+            )
+            raise ValueError(
+                f'{key} has "{name}", but takes only: {", ".join([*classes, *also[:1]])}'
+            )
         for word in words:
             if class_of_word.setdefault(word.strip().casefold(), name) != name:
                 raise ValueError(f'{key} lists "{word}" under two classes. Keep one')

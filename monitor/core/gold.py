@@ -9,6 +9,8 @@ from monitor.core.text import shorten
 from monitor.core.version import Version
 
 SKIP = "skip"
+SKIP_BESIDE_A_CLASS = "(skip)"
+"""The word for `skip` that is left when the team has a class of that name."""
 
 LabelValues = Mapping[str, Sequence[str]]
 """The label words of each class, and of `skip`."""
@@ -17,7 +19,6 @@ _MARKED = frozenset({"yes", "y", "true", "t", "x", "✓", "✔", "✅", "critica
 _UNMARKED = frozenset(
     {"", "no", "n", "false", "f", "0", "-", "–", "—", "none", "null", "nan", "na", "n/a", "#n/a"}
 )
-_DECIMAL = re.compile(r"-?[0-9]*[.,][0-9]+")
 _WHOLE_NUMBER = re.compile(r"\+?(-?[0-9]+)(?:[.,]0+)?(?:e\+?0+)?")
 
 
@@ -41,50 +42,54 @@ class LabelWords:
     """
 
     def __init__(self, version: Version, values: LabelValues) -> None:
-        self._kind = version.judge_kind
-        self._values = values
-        usual = {
-            word: name
-            for name, words in self._kind.usual_label_words.items()
-            if name not in values
+        kind = self._kind = version.judge_kind
+        self._values = {
+            SKIP if key == SKIP_BESIDE_A_CLASS else kind.class_named(key): words
+            for key, words in values.items()
+        }
+        self._spellings = {kind.class_named(key): key for key in kind.verdicts}
+        usual = {name: w for name, w in kind.usual_label_words.items() if name not in self._values}
+        own_names = {name: (name, self._spellings.get(name, name)) for name in kind.all_classes}
+        skips = (SKIP, SKIP_BESIDE_A_CLASS) if SKIP in kind.verdicts else (SKIP,)
+        self.classes = {
+            label_word(word): name
+            for table in (usual, {SKIP: skips}, own_names, self._values)
+            for name, words in table.items()
             for word in words
         }
-        own_names = {name: name for name in (*self._kind.all_classes, SKIP)}
-        configured = {label_word(word): name for name, words in values.items() for word in words}
-        self.classes = usual | own_names | configured
-        """The class, or `skip`, that each word names."""
+        """The class, or `skip`, that each word names. Any number on a scale also names itself."""
 
     def read(self, value: object) -> str:
         """The class, or `skip`, that a label names. Raises InputError for an unknown word."""
         if name := self.known(value):
             return name
-        if self._kind.label_scale and _DECIMAL.fullmatch(label_word(value)):
-            low, high = self._kind.label_scale
-            raise InputError(
-                f"A score has decimals, as an average does, but a label is a whole number from "
-                f"{low} to {high}. Give each rater's own score, or round them in the file."
-            )
         raise InputError(f'Unknown label "{shorten(as_text(value), 60)}". {self._fix(value)}')
 
     def known(self, value: object) -> str | None:
         """Like `read`, with None for an unknown word."""
         word = label_word(value)
-        undecorated = word.strip("*`'\"").rstrip(".!")
-        return self.classes.get(word) or self.classes.get(undecorated)
+        return self._class_of(word) or self._class_of(word.strip("*`'\"").rstrip(".!"))
 
     def write(self, name: str) -> str:
         """A word that reads back as this class: the team's own, if they have one."""
-        for word in (*self._values.get(name, ()), name, *self.classes):
-            if self.classes[label_word(word)] == name:
+        spelling = self._spellings.get(name, name)
+        for word in (*self._values.get(name, ()), spelling, *self.classes):
+            if self.known(word) == name:
                 return word
         raise InputError(f'No label word means "{name}". Give it one in gold.values.')
+
+    def _class_of(self, word: str) -> str | None:
+        scale = self._kind.label_scale
+        return self.classes.get(word) or (scale.read(word) if scale else None)
 
     def _fix(self, value: object) -> str:
         if isinstance(value, dict) and value:
             return f'Name the field inside it, by ending gold.label with ".{next(iter(value))}".'
         if self._kind.label_scale:
-            low, high = self._kind.label_scale
-            return f"Use a whole number from {low} to {high}, or list it in gold.values."
+            return f"Use a number from {self._kind.label_scale}, or list it in gold.values."
+        scale = self._kind.verdict_forms.scale
+        if scale and scale.read(label_word(value)):
+            return 'If the humans give numbers too, set kind = "score".'
         return (
             f"Use one of {', '.join(sorted(self.classes, key=self.classes.__getitem__))}; "
             f"or list it in gold.values under {', '.join(self._kind.all_classes)} or {SKIP}."
@@ -97,11 +102,33 @@ def label_reader(version: Version, values: LabelValues) -> Callable[[object], st
     A class that the judge has no word for, such as a tie, is read as `skip`.
     """
     words = LabelWords(version, values)
-    classes = frozenset(version.classes)
+    kind = version.judge_kind
 
     def read(value: object) -> str:
         name = words.read(value)
-        return name if name in classes else SKIP
+        return name if kind.is_class(name) else SKIP
+
+    return read
+
+
+def given_verdict_reader(version: Version, values: LabelValues) -> Callable[[object], str | None]:
+    """A function that reads a verdict given as one value, as production sends it or a file has it.
+
+    That is a number on the judge's scale, one of its words, or a label word. Else it gives None.
+    """
+    kind = version.judge_kind
+    forms = kind.verdict_forms
+    own_words = {label_word(word): name for name, words in forms.words.items() for word in words}
+    label_words = LabelWords(version, values)
+
+    def read(value: object) -> str | None:
+        word = label_word(value)
+        if forms.scale and (number := forms.scale.read(word)):
+            return kind.class_of_number(number)
+        if forms.scale and any(map(str.isdigit, word)):
+            return None  # Off the scale, though as a label 0 would be a fail.
+        name = own_words.get(word) or label_words.known(value)
+        return name if name and kind.is_class(name) else None
 
     return read
 

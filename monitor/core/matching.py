@@ -1,10 +1,11 @@
 """Which cases of two gold snapshots are the same case."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from monitor.core.cases import Case
+from monitor.core.sides import side_texts
 
 
 class CaseMatch(NamedTuple):
@@ -32,12 +33,12 @@ def match_cases(
     pair = answers if answers and shared.issuperset(answers) else ()
     others = sorted(shared.difference(pair))
 
-    def key_of(case: Case) -> tuple[str, ...]:
+    def key_of(case: Case) -> Hashable:
         """The same for a case and its mirror image."""
         fields = case.fields
-        return (*[fields[name] for name in others], *sorted([fields[name] for name in pair]))
+        return (*[fields[name] for name in others], *sorted(side_texts(fields, pair)))
 
-    def by_key(cases: Sequence[Case]) -> dict[tuple[str, ...], Case]:
+    def by_key(cases: Sequence[Case]) -> dict[Hashable, Case]:
         keys = list(map(key_of, cases))
         times = Counter(keys)
         return {key: case for key, case in zip(keys, cases, strict=True) if times[key] == 1}
@@ -46,6 +47,6 @@ def match_cases(
     matches = []
     for key, new in by_key(after).items():
         if old := earlier.get(key):
-            mirrored = bool(pair) and old.fields[pair[0]] != new.fields[pair[0]]
+            mirrored = side_texts(old.fields, pair) != side_texts(new.fields, pair)
             matches.append(CaseMatch(old, new, mirrored))
     return matches

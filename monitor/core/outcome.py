@@ -19,9 +19,9 @@ def outcome_of(version: Version, label: str, verdict: str | None) -> Outcome:
     """Compare a verdict, or None for an invalid reply, with the label as presented."""
     if verdict is None:
         return Outcome.INVALID
-    if verdict == label:
-        return Outcome.AGREES
     kind = version.judge_kind
+    if kind.agrees(label, verdict):
+        return Outcome.AGREES
     if kind.passes(verdict) == kind.passes(label):
         return Outcome.DISAGREES
     return Outcome.FALSE_PASS if kind.passes(verdict) else Outcome.FALSE_FAIL

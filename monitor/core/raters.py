@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from monitor.core.cases import (
 from monitor.core.gold import SKIP
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.problems import some_of
+from monitor.core.sides import side_texts
 from monitor.core.version import Version
 
 MAX_RATERS = 20
@@ -48,9 +49,11 @@ class LabelledRow(NamedTuple):
     """A column that the judge sees, and that the label queue never had for this row."""
 
 
-class _Majority(NamedTuple):
+class _Decision(NamedTuple):
     label: str | None
-    """The one with more than half of the votes."""
+    """What the votes come to, if they settle it."""
+    kept: str | None
+    """The same, unless the judge has no word for it."""
     votes: int
     dispute: str | None
     """The count for each label, if there are several."""
@@ -64,10 +67,18 @@ def is_filler(fields: Fields) -> bool:
     return len(fields) > 1 and not any(map(str.strip, fields.values()))
 
 
+def decided_label(kind: JudgeKind, labels: Sequence[str]) -> str | None:
+    """What the raters' labels for one case come to, or None if they settle nothing.
+
+    That is the majority's, or on a scale their mean. A rater who skips the case abstains.
+    """
+    return kind.decide([label for label in labels if label != SKIP])
+
+
 def merge(rows: Iterable[LabelledRow], version: Version) -> GoldSet:
     """One case for each distinct set of fields, in order of first appearance."""
     kind = version.judge_kind
-    classes = kind.classes
+    decide = lru_cache(maxsize=1024)(partial(_decide, kind))
     cases = []
     notes = GoldNotes()
     panels: Counter[Votes] = Counter()
@@ -77,15 +88,16 @@ def merge(rows: Iterable[LabelledRow], version: Version) -> GoldSet:
         group = groups.popleft()  # Rows give up their memory as cases take it.
         if len(group) > 1:
             group = _counted(kind, group)
-        majority = _majority(kind, group)
-        if majority.label in classes:
-            cases.append(_case(group, majority.label))
+        votes = _all_votes(kind, group)
+        decision = decide(votes)
+        if decision.kept:
+            cases.append(_case(group, decision.kept))
         else:
-            notes.set_aside.append(_remark(group, _why_set_aside(group, majority)))
-        if majority.dispute:
-            outcome = f"kept as {majority.label}" if majority.label in classes else "set aside"
-            notes.disputed.append(_remark(group, f"{majority.dispute}: {outcome}"))
-        if majority.votes > 1:
+            notes.set_aside.append(_remark(group, _why_set_aside(group, decision)))
+        if decision.dispute:
+            outcome = f"kept as {kind.class_title(decision.kept)}" if decision.kept else "set aside"
+            notes.disputed.append(_remark(group, f"{decision.dispute}: {outcome}"))
+        if decision.votes > 1:
             opinions = [row for row in group if not row.exported]
             for panel in _panels(kind, opinions, raters_share_rows):
                 panels[panel] += 1
@@ -101,7 +113,7 @@ def _rows_by_case(
     groups: dict[Hashable, list[LabelledRow]] = {}
     for row in rows:
         text_of = row.fields.get
-        either_order = frozenset(map(text_of, answers)) if answers else None
+        either_order = frozenset(side_texts(row.fields, answers)) if answers else None
         key = (*map(text_of, others), either_order)
         groups.setdefault(key, []).append(row)
     return deque(groups.values())
@@ -117,15 +129,15 @@ def _counted(kind: JudgeKind, group: list[LabelledRow]) -> list[LabelledRow]:
     originals = [row for row in ours if row.origin == row.file or row.origin not in files] or ours
     queued = [row for row in originals if row.from_queue and row.votes]
     others = [row for row in originals if not row.from_queue]
-    if others and _majority(kind, others).label in kind.classes:
+    if others and _decide(kind, _all_votes(kind, others)).kept:
         return others
     return queued or others or originals
 
 
-def _majority(kind: JudgeKind, group: list[LabelledRow]) -> _Majority:
+def _all_votes(kind: JudgeKind, group: list[LabelledRow]) -> Votes:
     if len(group) == 1:
-        return _decide(group[0].votes)
-    return _decide(tuple(vote for row in group for vote in _votes(kind, row, group[0])))
+        return group[0].votes
+    return tuple(vote for row in group for vote in _votes(kind, row, group[0]))
 
 
 def _votes(kind: JudgeKind, row: LabelledRow, first: LabelledRow) -> Votes:
@@ -135,14 +147,15 @@ def _votes(kind: JudgeKind, row: LabelledRow, first: LabelledRow) -> Votes:
     return tuple((rater, kind.mirror_label(label)) for rater, label in row.votes)
 
 
-@lru_cache(maxsize=1024)
-def _decide(votes: Votes) -> _Majority:
-    """Count the votes on one case. A rater who skips it abstains."""
-    counts = Counter(label for _, label in votes if label != SKIP)
-    total = counts.total()
-    majority = next((label for label, count in counts.items() if 2 * count > total), None)
-    tally = ", ".join(f"{count} for {label}" for label, count in counts.most_common())
-    return _Majority(majority, total, tally if len(counts) > 1 else None)
+def _decide(kind: JudgeKind, votes: Votes) -> _Decision:
+    labels = [label for _, label in votes if label != SKIP]
+    label = decided_label(kind, labels)
+    kept = label if label and kind.is_class(label) else None
+    if len(set(labels)) < 2:
+        return _Decision(label, kept, len(labels), dispute=None)
+    counts = Counter(labels).most_common()
+    tally = ", ".join(f"{count} for {kind.class_title(name)}" for name, count in counts)
+    return _Decision(label, kept, len(labels), tally)
 
 
 def _case(group: list[LabelledRow], label: str) -> Case:
@@ -158,14 +171,14 @@ def _case(group: list[LabelledRow], label: str) -> Case:
     return Case(case_id(first.fields), first.fields, label, critical, slices, from_queue)
 
 
-def _why_set_aside(group: list[LabelledRow], majority: _Majority) -> str:
+def _why_set_aside(group: list[LabelledRow], decision: _Decision) -> str:
     """Why these rows make no case."""
     if lacks := group[0].lacks:
         return f'its label from the queue waits for "{lacks}" to be filled in'
-    if majority.label:
-        reason = f"a {majority.label}, which the judge has no word for"
-    elif majority.dispute:
-        reason = f"split vote ({majority.dispute})"
+    if decision.label:
+        reason = f"a {decision.label}, which the judge has no word for"
+    elif decision.dispute:
+        reason = f"split vote ({decision.dispute})"
     elif group[0].kept_for:
         reason = f"labelled only for {some_of(group[0].kept_for)}"
     elif is_filler(group[0].fields):

@@ -29,7 +29,8 @@ class VerdictReader:
     """Reads the replies of one version. Building it compiles patterns, so keep it for the run."""
 
     def __init__(self, version: Version) -> None:
-        self._prose = ProseReader(version.judge_kind.verdict_forms)
+        self._kind = version.judge_kind
+        self._prose = ProseReader(self._kind.verdict_forms)
         self._field = version.verdict_field
         field = (self._field or "verdict").casefold()  # A dot in it can also be part of one key.
         self._paths = [(field,), tuple(int(k) if k.isdecimal() else k for k in field.split("."))]
@@ -37,6 +38,20 @@ class VerdictReader:
 
     def read(self, text: str, stop: Stop = "complete") -> ReadVerdict:
         """Read one reply. Raises SlowPatternError if `verdict_pattern` runs away on it."""
+        stated, invalid = self._stated(text, stop)
+        if stated and self._kind.cuts_a_number:
+            return ReadVerdict(self._kind.class_of_number(stated), None)
+        return ReadVerdict(stated, invalid)
+
+    def number_behind(self, text: str | None, stop: Stop = "complete") -> float | None:
+        """The number that the pass mark turned into a reply's verdict. None if there is none."""
+        if text is None or not self._kind.cuts_a_number:
+            return None
+        number = self._stated(text, stop).verdict
+        return None if number is None else float(number)
+
+    def _stated(self, text: str, stop: Stop) -> ReadVerdict:
+        """The class or number that the reply itself gives."""
         if stop not in ("complete", "truncated"):  # The text is a refusal or the provider's error.
             return ReadVerdict(None, stop)
         if len(text) > MAX_CHARACTERS:

@@ -10,9 +10,12 @@ from monitor.core.address import without_secrets
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.kinds.table import KindName, kind_named
 from monitor.core.provider_kinds import ProviderKind
+from monitor.core.scale import Number
+from monitor.core.sides import Answers
 from monitor.core.text import digest
 
-Placeholders = Literal["mustache", "python"]
+Placeholders = Literal["mustache", "python", "jinja"]
+CellType = Literal["text", "any"]
 
 _WHITESPACE = re.compile(r"\s|\\[nrt]")  # Also as a chat rubric's JSON writes it.
 
@@ -30,6 +33,10 @@ class Version(BaseModel):
     provider_url: Annotated[str, AfterValidator(without_secrets)] | None = None
     provider_api: Literal["responses"] | None = None
     """None for the provider's usual API."""
+    function: str | None = None
+    """A `python` provider's function, as `module:name`."""
+    function_hash: str | None = None
+    """Of the source of the function's module, and of the team's modules that it imports."""
     model: str = ""
     params: dict[str, Any] = {}
     rubric: str = ""
@@ -40,15 +47,23 @@ class Version(BaseModel):
     """The values of the placeholders that are not columns."""
     columns: tuple[str, ...] = ()
     """The columns that the judge sees, in order of first use."""
-    answers: tuple[str, str] | None = None
-    """Pairwise: the two columns that trade places."""
+    optional_columns: tuple[str, ...] = ()
+    """The columns that a case may lack, since the template or function has a default for them."""
+    cell_types: dict[str, CellType] = {}
+    """How a column's CSV cells are read: always as `text`, or as `any` JSON value.
+
+    In other columns, only lists and objects are parsed.
+    """
+    answers: Answers | None = None
+    """Pairwise: the two columns, or lists of them, that trade places."""
     verdicts: dict[str, tuple[str, ...]] = {}
-    """The judge's words for each class. Empty for a score judge."""
+    """The judge's words for each class. Empty for a judge that answers with a number."""
     verdict_pattern: str | None = None
     verdict_field: str | None = None
     passing: tuple[str, ...] = ()
-    scale: tuple[int, int] | None = None
-    pass_mark: int | None = None
+    """Category: the classes that count as a pass."""
+    scale: tuple[Number, Number] | None = None
+    pass_mark: Number | None = None
 
     @cached_property
     def hash(self) -> str:
@@ -65,12 +80,16 @@ class Version(BaseModel):
         """The rules of this version's kind, under its settings."""
         # Not cached: `model_copy` would carry the cached value over to a changed copy.
         return kind_named(self.kind)(
-            verdicts=self.verdicts, answers=self.answers, scale=self.scale, pass_mark=self.pass_mark
+            verdicts=self.verdicts,
+            passing=self.passing,
+            answers=self.answers,
+            scale=self.scale,
+            pass_mark=self.pass_mark,
         )
 
     @property
     def classes(self) -> tuple[str, ...]:
-        """What a case's label and the judge's verdict can be."""
+        """The classes that can be listed. On a scale there are more: ask the kind's `is_class`."""
         return self.judge_kind.classes
 
     @property

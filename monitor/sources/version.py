@@ -36,7 +36,10 @@ def read_version(judge: JudgeConfig, provider: ProviderConfig) -> Version:
     columns = _columns(judge, provider.kind, rubric, system)
     # An answer takes the rubric's spelling of its column.
     spelled = {path_of(column): column for column in columns}
-    answers = tuple(spelled.get(path_of(name), name) for name in judge.gold.answers or ())
+    first, second = (
+        tuple(spelled.get(path_of(name), name) for name in side) for side in judge.judge_kind.sides
+    )
+    answers = (*first, *second)
     problems = [*_column_problems(judge, columns, answers), *_param_problems(judge, provider)]
     if problems:
         raise InputError(*problems)
@@ -51,7 +54,7 @@ def read_version(judge: JudgeConfig, provider: ProviderConfig) -> Version:
         system=system,
         placeholders=judge.placeholders,
         columns=columns,
-        answers=(answers[0], answers[1]) if answers else None,
+        answers=(first, second) if answers else None,
         verdicts=judge.verdict_words,
         verdict_pattern=judge.verdict_pattern,
         verdict_field=judge.verdict_field,

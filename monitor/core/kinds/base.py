@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
+
+from monitor.core.scale import Scale, number_text
+from monitor.core.sides import Answers, Side, sides_of
 
 if TYPE_CHECKING:
     from monitor.core.resampling import Codes, Floats, Mask
@@ -16,12 +20,16 @@ WordsByClass = Mapping[str, tuple[str, ...]]
 class VerdictForms(NamedTuple):
     """How a kind's verdicts are written in a reply."""
 
-    words: WordsByClass
-    """The words, or numbers, that name each class."""
-    scale: tuple[int, int] | None
+    words: WordsByClass = {}
+    """The words that name each class, where the judge answers with one."""
+    scale: Scale | None = None
     """The lowest and highest number, where the judge answers with one."""
-    names_an_answer: bool
+    names_an_answer: bool = False
     """A verdict picks one of the answers shown, as in "Response B" or "B is better"."""
+    passing: tuple[str, ...] = ()
+    """The classes that are not read when the judge hedges, as in "pass, but only in part"."""
+    headings: tuple[str, ...] = ()
+    """What may introduce a verdict, besides "Verdict:"."""
 
 
 class StarterRubric(NamedTuple):
@@ -32,6 +40,15 @@ class StarterRubric(NamedTuple):
     """What the judge is told to end its reply with."""
     answer_tags: tuple[str, ...]
     """The tag around each of the kind's `swapped_columns`."""
+
+    @classmethod
+    def for_scale(cls, scale: Scale) -> StarterRubric:
+        low, high = map(number_text, scale)
+        return cls(
+            task=f"Rate the quality of the output below, from {low} (worst) to {high} (best).",
+            last_line=f'"Score: " and a number from {scale}',
+            answer_tags=(),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,9 +61,10 @@ class JudgeKind(ABC):
     """
 
     verdicts: WordsByClass = field(default_factory=dict)
-    answers: tuple[str, str] | None = None
-    scale: tuple[int, int] | None = None
-    pass_mark: int | None = None
+    passing: tuple[str, ...] = ()
+    answers: Answers | None = None
+    scale: tuple[float, float] | None = None
+    pass_mark: float | None = None
 
     # The config
 
@@ -64,7 +82,7 @@ class JudgeKind(ABC):
     @property
     @abstractmethod
     def classes(self) -> tuple[str, ...]:
-        """What a case's label and the judge's verdict can be."""
+        """The classes that can be listed. On a scale there are more: ask `is_class`."""
 
     @property
     @abstractmethod
@@ -73,7 +91,7 @@ class JudgeKind(ABC):
 
     @property
     @abstractmethod
-    def label_scale(self) -> tuple[int, int] | None:
+    def label_scale(self) -> Scale | None:
         """The lowest and highest label where labels are numbers, or None where they are names."""
 
     @abstractmethod
@@ -91,11 +109,6 @@ class JudgeKind(ABC):
     @abstractmethod
     def orders(self) -> tuple[bool, ...]:
         """The values of `swapped` that each case is asked with, False first."""
-
-    @property
-    @abstractmethod
-    def swapped_columns(self) -> tuple[str, ...]:
-        """The columns that trade places between the orders."""
 
     @property
     @abstractmethod
@@ -149,7 +162,7 @@ class JudgeKind(ABC):
     def grades(self) -> Sequence[float] | None:
         """How good each of `all_classes` calls the (first) answer, from 0 to 1.
 
-        None where no class is better than another. Such a judge has no length bias.
+        None on a scale, which says so itself, and where no class is better than another.
         """
 
     @abstractmethod
@@ -171,7 +184,49 @@ class JudgeKind(ABC):
         the number of cases.
         """
 
+    # What a kind may do its own way
+
+    def is_class(self, name: str) -> bool:
+        """Whether a case's label, or the judge's verdict, can be this."""
+        return name in self.classes
+
+    def class_named(self, name: str) -> str:
+        """The class that a key of `verdicts` or `gold.values` stands for."""
+        return name
+
+    def class_of_number(self, number: str) -> str:
+        """The verdict of a judge that answers with this number on its scale."""
+        return number
+
+    def agrees(self, label: str, verdict: str) -> bool:
+        """Whether a verdict is right."""
+        return label == verdict
+
+    def band_of(self, name: str) -> str:
+        """The lowest class of this one's band. A judge has few bands, and each passes or fails."""
+        return name
+
+    def decide(self, labels: Sequence[str]) -> str | None:
+        """A case's label from those of its raters, or None if they do not settle it."""
+        return majority(labels)
+
     # What follows from the above
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        """The columns of the answer shown first, and of the second. Empty if there is no pair."""
+        return sides_of(self.answers)
+
+    @property
+    def swapped_columns(self) -> tuple[str, ...]:
+        """The columns that trade places between the orders: one side's, then the other's."""
+        first, second = self.sides
+        return (*first, *second)
+
+    @property
+    def cuts_a_number(self) -> bool:
+        """Whether the judge answers with a number that its verdict no longer shows."""
+        return self.verdict_forms.scale is not None and self.label_scale is None
 
     @property
     def is_ordered(self) -> bool:
@@ -213,11 +268,11 @@ class JudgeKind(ABC):
         return self.mirror_label(name) if swapped else name
 
     def picked_column(self, name: str, swapped: bool = False) -> str | None:
-        """The column whose answer a class picks in one order, or None if it picks no answer."""
+        """The name of the side that a class picks in one order, or None if it picks no answer."""
         if name not in self.answer_classes:
             return None
         position = self.answer_classes.index(self.presented_label(name, swapped))
-        return self.swapped_columns[position]
+        return " + ".join(self.sides[position])
 
     def class_title(self, name: str) -> str:
         """A class as the pages write it. One that picks an answer is a capital letter."""
@@ -241,4 +296,11 @@ class JudgeKind(ABC):
 
     def makes_the_same_cases_as(self, other: JudgeKind) -> bool:
         """Whether the same columns of a gold file give both judges the same cases."""
-        return self.classes == other.classes and self.swapped_columns == other.swapped_columns
+        same_labels = self.asks_the_same_as(other) and set(self.classes) == set(other.classes)
+        return same_labels and self.sides == other.sides
+
+
+def majority(labels: Sequence[str]) -> str | None:
+    """The label that more than half of these are, if there is one."""
+    counts = Counter(labels)
+    return next((label for label, count in counts.items() if 2 * count > len(labels)), None)

@@ -37,8 +37,17 @@ class Pairwise(JudgeKind):
     labelling_hint = "Choose the better answer."
 
     def check_settings(self) -> None:
-        if len(set(self.swapped_columns)) != 2:
-            raise ValueError("a pairwise judge needs gold.answers: the two columns to swap")
+        first, second = self.sides
+        if not first or len(set(self.swapped_columns)) < len(self.swapped_columns):
+            raise ValueError(
+                "a pairwise judge needs gold.answers: the two columns to swap, or two lists of "
+                "them, with no column named twice"
+            )
+        if len(first) != len(second):
+            raise ValueError(
+                f"the sides in gold.answers have {len(first)} and {len(second)} columns, so they "
+                "cannot trade places. Give each as many, in matching order"
+            )
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -47,35 +56,31 @@ class Pairwise(JudgeKind):
     def passes(self, name: str) -> None:
         return None
 
-    @property
-    def swapped_columns(self) -> tuple[str, ...]:
-        return self.answers or ()
-
     def mirror_fields(self, fields: dict[str, str]) -> dict[str, str]:
-        first, second = self.swapped_columns
-        return fields | {first: fields[second], second: fields[first]}
+        mirrored = dict(fields)
+        for first, second in zip(*self.sides, strict=True):
+            mirrored[first], mirrored[second] = fields[second], fields[first]
+        return mirrored
 
     def mirror_label(self, name: str) -> str:
         return mirror_label(name)
 
     @property
     def verdict_forms(self) -> VerdictForms:
-        return VerdictForms(
-            words=self.verdicts or self.default_verdicts,
-            scale=None,
-            names_an_answer=True,
-        )
+        return VerdictForms(words=self.verdicts or self.default_verdicts, names_an_answer=True)
 
     @property
     def starter_rubric(self) -> StarterRubric:
         tie = ', or "Verdict: tie" if neither is better' if TIE in self.classes else ""
+        first, _ = self.sides
+        parts = [f"_{number}" for number in range(1, len(first) + 1)] if len(first) > 1 else [""]
         return StarterRubric(
             task=(
                 "Decide which of the two answers below is better: more correct, then more helpful."
             ),
             last_line=f'"Verdict: A" or "Verdict: B"{tie}',
             # Not the columns' own names: "chosen" would tell the judge the answer.
-            answer_tags=("answer_a", "answer_b"),
+            answer_tags=tuple(f"answer_{side}{part}" for side in "ab" for part in parts),
         )
 
     def graded_columns(self, columns: Sequence[str]) -> tuple[str, ...]:
@@ -83,7 +88,10 @@ class Pairwise(JudgeKind):
 
     def split_by_length(self, lengths: Sequence[Codes]) -> tuple[Mask, Mask]:
         """The pairs whose first answer is the longer, and those where it is the shorter."""
-        first, second = lengths
+        import numpy as np
+
+        half = len(lengths) // 2
+        first, second = np.sum(lengths[:half], axis=0), np.sum(lengths[half:], axis=0)
         return first > second, first < second
 
     def length_bias(self, long: Floats, short: Floats) -> Floats:

@@ -1,65 +1,77 @@
-"""A judge that gives a whole number on a scale, perhaps with a mark from which it passes."""
+"""A judge that gives a number on a scale, perhaps with a mark from which it passes."""
 
-from monitor.core.kinds.base import StarterRubric, VerdictForms, WordsByClass
+from collections.abc import Sequence
+from functools import cached_property
+from statistics import fmean
+
+from monitor.core.kinds.base import JudgeKind, StarterRubric, VerdictForms, WordsByClass
 from monitor.core.kinds.single_answer import SingleAnswer
+from monitor.core.scale import DECIMALS, Scale, check_scale, number_text
 
-_MAX_POINTS = 101
+_MOST_LISTED = 101
+_DECIMALS_SHOWN = 3
 
 
 class Score(SingleAnswer):
     title = "score"
     own_keys = ("scale", "pass_mark")
     has_other_disagreements = True
+    grades = None
     default_verdicts: WordsByClass = {}
+    usual_label_words: WordsByClass = {}
 
     def check_settings(self) -> None:
-        if not self.scale or not 0 < self.scale[1] - self.scale[0] < _MAX_POINTS:
-            raise ValueError(
-                f"a score judge needs a scale of 2 to {_MAX_POINTS} points, such as [1, 5]"
-            )
-        if self.pass_mark is not None and self.pass_mark not in self._scores[1:]:
-            raise ValueError("pass_mark must be on the scale, and above its lowest score")
+        if not self.scale:
+            raise ValueError("a score judge needs a scale, such as [1, 5]")
+        check_scale(self.label_scale, self.pass_mark)
 
-    @property
-    def label_scale(self) -> tuple[int, int]:
+    @cached_property
+    def label_scale(self) -> Scale:
         assert self.scale
-        return self.scale
+        return Scale(*self.scale)
 
-    @property
-    def _scores(self) -> range:
-        low, high = self.label_scale
-        return range(low, high + 1)
-
-    @property
+    @cached_property
     def classes(self) -> tuple[str, ...]:
-        return tuple(map(str, self._scores))
+        whole = self.label_scale.whole_numbers
+        return tuple(map(str, whole)) if len(whole) <= _MOST_LISTED else ()
+
+    def is_class(self, name: str) -> bool:
+        return self.label_scale.read(name) == name
+
+    @property
+    def has_passing(self) -> bool:
+        return self.pass_mark is not None
 
     def passes(self, name: str) -> bool | None:
-        return None if self.pass_mark is None else int(name) >= self.pass_mark
+        return None if self.pass_mark is None else float(name) >= self.pass_mark
 
-    @property
-    def grades(self) -> list[float]:
-        low, high = self.label_scale
-        return [(score - low) / (high - low) for score in self._scores]
+    def agrees(self, label: str, verdict: str) -> bool:
+        """They do within half a band, on one side of the mark: a mean is seldom hit exactly."""
+        gap = round(abs(float(label) - float(verdict)), DECIMALS)
+        return gap <= self.label_scale.step / 2 and self.passes(label) == self.passes(verdict)
+
+    def band_of(self, name: str) -> str:
+        start, _ = self.label_scale.band(float(name), self.pass_mark)
+        return number_text(start)
+
+    def decide(self, labels: Sequence[str]) -> str | None:
+        """Their mean."""
+        return number_text(fmean(map(float, labels))) if labels else None
+
+    def class_title(self, name: str) -> str:
+        """A long decimal is rounded, unless that would take it across the pass mark."""
+        if not self.is_class(name):
+            return name
+        rounded = number_text(float(name), _DECIMALS_SHOWN)
+        return rounded if self.passes(rounded) == self.passes(name) else name
 
     @property
     def verdict_forms(self) -> VerdictForms:
-        return VerdictForms(
-            words={score: (score,) for score in self.classes},
-            scale=self.scale,
-            names_an_answer=False,
-        )
-
-    @property
-    def usual_label_words(self) -> WordsByClass:
-        _, high = self.label_scale
-        return {score: (f"{score}/{high}",) for score in self.classes}
+        return VerdictForms(scale=self.label_scale)
 
     @property
     def starter_rubric(self) -> StarterRubric:
-        low, high = self.label_scale
-        return StarterRubric(
-            task=f"Rate the quality of the output below, from {low} (worst) to {high} (best).",
-            last_line='"Score: " and a whole number',
-            answer_tags=(),
-        )
+        return StarterRubric.for_scale(self.label_scale)
+
+    def asks_the_same_as(self, other: JudgeKind) -> bool:
+        return self.label_scale == other.label_scale

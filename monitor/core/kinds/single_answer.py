@@ -25,7 +25,6 @@ class SingleAnswer(JudgeKind):
     """A base for kinds that are asked about each case once. It says nothing of their classes."""
 
     orders = (False,)
-    swapped_columns = ()
     answer_classes = ()
     labelling_hint = "Grade the case as the judge should."
 

@@ -4,6 +4,7 @@ import re
 
 from monitor.core.kinds.base import VerdictForms
 from monitor.core.reading.statements import NOTHING
+from monitor.core.scale import number_text
 
 _SYMBOLS = "\u2600-\u27bf\u2b50\U0001f300-\U0001faff"
 OPEN = rf"""[ (\[{{<"'{_SYMBOLS}]{{0,8}}"""  # What means nothing just before a word, or after it.
@@ -22,7 +23,7 @@ _PLAIN_FORMS = {
 _MARKUP = re.compile(r"</?(?:b|i|u|em|strong|code)>|\\(?=[\[\]() .!-])")
 _GAP = re.compile(r"[ ()\[\]]+|(?<=\w)-(?=\w)")
 _WHOLE = re.compile(r"(?<=\d)\.0+$")
-_NUMBER = r"[-+\d]\d{0,9}+(?<=\d)(?:[.,]\d{1,9}+)?+"
+_NUMBER = r"[-+]?(?:\d{1,9}+(?:[.,]\d{1,30}+)?+|(?<![\w.])\.\d{1,30}+)(?:e-\d{1,3}+)?+"
 _SCORE = re.compile(rf"({_NUMBER})(?:[)\]]{{0,2}} ?(?:/|\(?out of|of) ?({_NUMBER}))?+")
 
 
@@ -53,16 +54,20 @@ class VerdictWords:
         self.pattern = f"(?:{any_score if forms.scale else '|'.join(longest_first) or '(?!)'})"
 
     def class_of(self, word: str) -> str:
-        """The class that a word names, or NOTHING."""
-        if self._scale and (score := _SCORE.fullmatch(word)):
-            if score[2] and _key(score[2]) != str(self._scale[1]):
-                return NOTHING
-            word = score[1].removeprefix("+")
-        return self._classes.get(_key(word), NOTHING)
+        """The class that a word names, or the number that it is on the scale. Else NOTHING."""
+        if self._scale is None:
+            return self._classes.get(_key(word), NOTHING)
+        score = _SCORE.fullmatch(word)
+        if score is None or "," in word:  # "3,5" may as well be two scores.
+            return NOTHING
+        return self._scale.read("/".join(filter(None, score.groups()))) or NOTHING
 
     def may_continue(self, word: str) -> bool:
-        """Whether another class's word starts with this one, as 10 starts with 1."""
+        """Whether another class's word starts with this one, as 3.5 starts with 3."""
         key, name = _key(word), self.class_of(word)
+        if self._scale:
+            is_closed = "/" in word or "of" in word or name == number_text(self._scale.high)
+            return not is_closed
         return any(k.startswith(key) and other != name for k, other in self._classes.items())
 
 

@@ -1,5 +1,6 @@
 """The `[judges.NAME.gold]` table."""
 
+from collections.abc import Iterable
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator
@@ -37,6 +38,7 @@ class GoldConfig(Table):
     """The encoding of a text file that is neither UTF-8 nor marked, such as `cp1252`."""
 
     _judge_names: tuple[str, ...] = ()
+    _sibling_columns: tuple[str, ...] = ()
 
     @property
     def judge_names(self) -> tuple[str, ...]:
@@ -47,4 +49,15 @@ class GoldConfig(Table):
         """This table as that of a named judge, to which an export may have kept some rows."""
         table = self.model_copy()
         table._judge_names = tuple(filter(None, names))
+        return table
+
+    @property
+    def sibling_columns(self) -> tuple[str, ...]:
+        """The columns that hold the labels and recorded verdicts of its judge's other criteria."""
+        return self._sibling_columns
+
+    def beside(self, columns: Iterable[str]) -> Self:
+        """This table as that of one criterion, whose siblings use these columns."""
+        table = self.model_copy()
+        table._sibling_columns = tuple(columns)
         return table

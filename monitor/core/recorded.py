@@ -1,14 +1,15 @@
 """Recorded verdicts: those that a judge gave elsewhere, and that its gold files hold."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from monitor.core.cases import Case, GoldSet, Origin, case_id
 from monitor.core.gold import LabelValues, LabelWords
 from monitor.core.gold_rows import FileRow, SortedRows, with_unlabelled
+from monitor.core.phrases import counted
 from monitor.core.raters import merge
-from monitor.core.text import digest
+from monitor.core.text import digest, shorten
 from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 
@@ -87,6 +88,20 @@ def _named(found: list[tuple[Case, FileRow]]) -> tuple[list[Case], dict[str, Ori
         )
         origins[name] = origin
     return cases, origins
+
+
+def unreadable_verdicts(version: Version, cases: Sequence[Case]) -> Iterator[str]:
+    """A warning, if any of the cases has a recorded verdict that would count as invalid."""
+    reader = VerdictReader(version)
+    replies = Counter(case.recorded for case in cases if case.recorded is not None)
+    unread = Counter({text: n for text, n in replies.items() if not reader.read(text).verdict})
+    if unread:
+        examples = [f'"{shorten(text, 40)}"' for text, _ in unread.most_common(3)]
+        yield (
+            f"{unread.total():,} of {counted(len(cases), 'recorded verdict')} cannot be read, such "
+            f"as {', '.join(examples)}, and will count as invalid. Fill them in, or set "
+            f"{version.judge_kind.verdict_key}, verdict_field or verdict_pattern."
+        )
 
 
 def has_new_verdicts(before: Sequence[Case], after: Sequence[Case]) -> bool:

@@ -1,10 +1,11 @@
-"""Find the placeholders in one text, in either style, and fill them in a single pass."""
+"""Find the placeholders in one text, in the mustache or Python style, and fill them in a single pass."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from monitor.core.cases import Fields
+from monitor.core.records import MISSING, Record, as_text, find
 from monitor.core.text import shorten
 from monitor.core.version import Placeholders
 
@@ -39,6 +40,7 @@ _PYTHON_EXPRESSION = re.compile(
 )
 _SUBSCRIPT = re.compile(r"""\[\s*+["']?([\w -]++)["']?\s*+\]""")
 _OPERATOR = re.compile(r"""[|()\[\]"'!+*~<>&#%:]|^[-=]| if """)
+_IF_JINJA = 'If it is Jinja, set placeholders = "jinja".'
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,19 +59,24 @@ class ParsedText:
         return "".join(parts)
 
 
-def parse_text(text: str, style: Placeholders) -> ParsedText:
-    """Split a text at its placeholders. `row[key]` names the column `row.key`."""
+def parse_text(text: str, style: Placeholders, constants: Record | None = None) -> ParsedText:
+    """Split a text at the placeholders that name columns. `row[key]` names the column `row.key`."""
     literals: list[list[str]] = [[]]
     columns = []
     position = 0
     for match in _syntax(text, style).finditer(text):
         literals[-1].append(text[position : match.start()])
         position = match.end()
-        if match.lastindex:
-            columns.append(_INDEX.sub(r".\1", match[match.lastindex].strip()))
+        if not match.lastindex:
+            literals[-1].append(match[0][0])
+            continue
+        name = _INDEX.sub(r".\1", match[match.lastindex].strip())
+        constant = find(constants, name) if constants else MISSING
+        if constant is MISSING:
+            columns.append(name)
             literals.append([])
         else:
-            literals[-1].append(match[0][0])
+            literals[-1].append(as_text(constant))
     literals[-1].append(text[position:])
     return ParsedText(tuple(map("".join, literals)), tuple(columns))
 
@@ -82,7 +89,8 @@ def unfillable(text: str, style: Placeholders) -> str | None:
     if block := _BLOCK.search(text):
         return (
             f"uses template loops or conditions, or a template comment ({shorten(block[0], 60)}), "
-            "which would reach the judge unfilled. Put the text that they produce in a gold column"
+            f"which would reach the judge unfilled. {_IF_JINJA} Otherwise put the text that they "
+            "produce in a gold column"
         )
     for literal in parse_text(text, style).literals:
         for code in _expressions(literal, style):
@@ -99,7 +107,7 @@ def names_in_braces(text: str, style: Placeholders) -> Iterator[tuple[str, str]]
 
 def spelled(column: str, style: Placeholders) -> str:
     """The placeholder for a column."""
-    return f"{{{{{column}}}}}" if style == "mustache" else f"{{{column}}}"
+    return f"{{{column}}}" if style == "python" else f"{{{{{column}}}}}"
 
 
 def is_expression(column: str) -> bool:
@@ -111,10 +119,13 @@ def expression_fix(code: str, style: Placeholders) -> str:
     """How to get the value of some template code with a placeholder that can be filled."""
     path = _SUBSCRIPT.sub(r".\1", code)
     if re.fullmatch(r"[\w. -]+", path) and not is_expression(path):
-        return f"A placeholder is a column's dotted name, so write {spelled(path, style)}"
+        return (
+            f"{_IF_JINJA} Otherwise a placeholder is a column's dotted name, "
+            f"so write {spelled(path, style)}"
+        )
     return (
         "A placeholder is a column's dotted name, with no filter, format or expression. "
-        "Put the text that it produces in a gold column, and name that"
+        f"{_IF_JINJA} Otherwise put the text that it produces in a gold column, and name that"
     )
 
 

@@ -1,35 +1,49 @@
 """Turn a version's rubric and a case into the prompt that production would send."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from monitor.core.cases import Fields
 from monitor.core.chat import SYSTEM_ROLES, Turn, turns_of
 from monitor.core.errors import InputError
+from monitor.core.jinja_text import JinjaText, column_uses, parse_jinja
 from monitor.core.placeholders import ParsedText, parse_text
 from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.core.reply import Prompt
-from monitor.core.version import Placeholders, Version
+from monitor.core.version import Version
 
 MAX_DEPTH = 32
 
+Text = ParsedText | JinjaText
+
 
 class Template:
-    """A version's prompt, parsed once. Raises InputError for a broken list of messages."""
+    """A version's prompt, parsed once. Raises InputError for broken messages or Jinja."""
 
     def __init__(self, version: Version) -> None:
         system, turns = _system_and_turns(version)
-        style = version.placeholders
-        self._system = None if system is None else parse_text(system, style)
-        self._turns = [_parsed(turn, style) for turn in turns]
-        texts = _texts([self._system, self._turns])
-        self.columns = tuple(dict.fromkeys(name for text in texts for name in text.columns))
+        self._system = _parsed(system, version)
+        self._turns = [_parsed(turn, version) for turn in turns]
+        self.texts = list(_texts([self._system, self._turns]))
+        self.jinja_sources = [text.source for text in self.texts if isinstance(text, JinjaText)]
+        """The texts that only Jinja can fill, which `providers.rendering` sees to."""
+        self.jinja_uses = column_uses(text for text in self.texts if isinstance(text, JinjaText))
+        named = dict.fromkeys(name for text in self.texts for name in text.columns)
+        self.columns = tuple(self.jinja_uses or named)
         """The columns that its placeholders name, in order of first use."""
         self._fixed = _fixed_length([self._system, *(turn.get("content") for turn in self._turns)])
 
-    def render(self, fields: Fields) -> Prompt:
-        system = self._system.fill(fields) if self._system else None
-        return Prompt(system, _filled(self._turns, fields), fields, self._fixed)
+    def render(self, fields: Fields, from_jinja: Sequence[str] = ()) -> Prompt:
+        """The prompt for a case. `from_jinja` is what each of `jinja_sources` wrote for it."""
+        system, turns = _filled([self._system, self._turns], fields, iter(from_jinja))
+        return Prompt(system, turns, fields, self._fixed)
+
+
+def parse_in_style(text: str, version: Version) -> Text:
+    """One of a version's texts, parsed in its style and with its constants."""
+    if version.placeholders == "jinja":
+        return parse_jinja(text, version.constants)
+    return parse_text(text, version.placeholders, version.constants)
 
 
 def _system_and_turns(version: Version) -> tuple[str | None, list[Turn]]:
@@ -58,29 +72,33 @@ def _block_text(block: dict[str, Any]) -> str:
     return text
 
 
-def _parsed(value: Any, style: Placeholders, depth: int = 0) -> Any:
+def _parsed(value: Any, version: Version, depth: int = 0) -> Any:
     """A copy of a JSON value with each string parsed into a Text."""
     if depth > MAX_DEPTH:
         raise InputError(f"A chat message is nested over {MAX_DEPTH} levels deep. Flatten it.")
     if isinstance(value, dict):
-        return {key: _parsed(item, style, depth + 1) for key, item in value.items()}
+        return {key: _parsed(item, version, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
-        return [_parsed(item, style, depth + 1) for item in value]
-    return parse_text(value, style) if isinstance(value, str) else value
+        return [_parsed(item, version, depth + 1) for item in value]
+    return parse_in_style(value, version) if isinstance(value, str) else value
 
 
-def _filled(value: Any, fields: Fields) -> Any:
+def _filled(value: Any, fields: Fields, from_jinja: Iterator[str]) -> Any:
     """A copy of a parsed value with each Text filled in from the case."""
     if isinstance(value, ParsedText):
         return value.fill(fields)
+    if isinstance(value, JinjaText):
+        return next(from_jinja)
     if isinstance(value, dict):
-        return {key: _filled(item, fields) for key, item in value.items()}
-    return [_filled(item, fields) for item in value] if isinstance(value, list) else value
+        return {key: _filled(item, fields, from_jinja) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_filled(item, fields, from_jinja) for item in value]
+    return value
 
 
-def _texts(value: Any) -> Iterator[ParsedText]:
+def _texts(value: Any) -> Iterator[Text]:
     """Every Text inside a parsed value, in order."""
-    if isinstance(value, ParsedText):
+    if isinstance(value, Text):
         yield value
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
@@ -94,8 +112,8 @@ def _fixed_length(contents: list[Any]) -> int:
         blocks = content if isinstance(content, list) else [{"text": content}]
         for block in blocks:
             text = block.get("text")
-            if isinstance(text, ParsedText):
+            if isinstance(text, Text):
                 length += len(text.literals[0])
-            if any(each.columns for each in _texts(block)):
+            if any(each.columns or len(each.literals) > 1 for each in _texts(block)):
                 return length
     return length

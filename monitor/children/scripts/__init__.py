@@ -1,0 +1,1 @@
+"""What the child processes run. They import nothing of the monitor, so they start quickly."""

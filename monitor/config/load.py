@@ -5,25 +5,27 @@ import os
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import SecretStr, ValidationError
 from pydantic_settings import SettingsError
 
+from monitor.config import criteria
 from monitor.config.judge import JudgeConfig
 from monitor.config.provider import ProviderConfig
 from monitor.config.secrets import read_secret
 from monitor.config.settings import Settings
-from monitor.config.values import Table
+from monitor.config.validation import KeysAsWritten, as_input_error, validated
 from monitor.core.choices import open_choices
+from monitor.core.criteria import expand, full_name, name_a_criterion
 from monitor.core.errors import InputError
 from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.core.text import did_you_mean
 
-T = TypeVar("T", bound=Table)
 Toml = dict[str, Any]
 
 MAX_BYTES = 8 << 20
@@ -46,10 +48,12 @@ class Config:
     """Why each judge that is named but unusable was left out of `judges`."""
     broken_files: list[str] = field(default_factory=list)
     """Problems of included files and providers, which may hide any number of judges."""
+    parents: dict[str, str] = field(default_factory=dict)
+    """For each criterion, usable or not, the name of the judge that has it."""
 
     @property
     def problems(self) -> list[str]:
-        return [*self.broken_files, *self.broken_judges.values()]
+        return list(dict.fromkeys([*self.broken_files, *self.broken_judges.values()]))
 
     @property
     def names(self) -> list[str]:
@@ -64,8 +68,22 @@ class Config:
         """The judge of this name. Raises InputError with the reason if there is no usable one."""
         if name in self.judges:
             return self.judges[name]
-        unknown = f'There is no judge "{name}". {did_you_mean(name, self.judges)}'
+        known = [*self.judges, *dict.fromkeys(self.parents.values())]
+        unknown = f'There is no judge "{name}". {did_you_mean(name, known)}'
+        if name in self.parents.values():
+            unknown = name_a_criterion(name, self.select([name]))
         raise InputError(self.broken_judges.get(name, unknown), *self.broken_files)
+
+    def select(self, names: Iterable[str]) -> list[str]:
+        """The judges, usable or not, that these names stand for. No names stand for all.
+
+        The name of a judge with criteria stands for them. Raises InputError for an unknown name.
+        """
+        selected = expand(names, self.parents)
+        for name in selected:
+            if name not in self.broken_judges:
+                self.judge(name)
+        return selected or self.names
 
 
 def load_config(path: Path) -> Config:
@@ -121,7 +139,7 @@ def _settings(path: Path, main: Toml) -> Settings:
     except ValidationError as error:
         variables = [f"JUDGE_MONITOR_{each['loc'][0]}".upper() for each in error.errors()]
         variable_at_fault = next(filter(os.environ.get, variables), None)
-        raise _as_input_error(error, variable_at_fault or path) from None
+        raise as_input_error(error, variable_at_fault or path) from None
     except SettingsError:
         raise InputError(
             'JUDGE_MONITOR_INCLUDE and JUDGE_MONITOR_NOTIFY_ENV must be JSON lists: ["a", "b"].'
@@ -157,7 +175,7 @@ def _add_providers(config: Config, files: dict[Path, Toml]) -> None:
                 if defined_in.setdefault(name, path) != path:
                     raise InputError(f'{path}: provider "{name}" is already in {defined_in[name]}.')
                 kind = {"kind": name} if name in _BUILT_IN else {}
-                config.providers[name] = _validated(
+                config.providers[name] = validated(
                     ProviderConfig, _merged(kind, table), path, "providers", name
                 )
             except InputError as error:
@@ -173,18 +191,55 @@ def _add_judges(config: Config, files: dict[Path, Toml], defaults: Toml) -> None
     for path, document in files.items():
         shared = _merged(defaults, _with_absolute_paths(document.get("defaults", {}), path.parent))
         for name, table in document.get("judges", {}).items():
-            try:
-                if defined_in.setdefault(name, path) != path:
-                    raise InputError(f'{path}: judge "{name}" is already in {defined_in[name]}.')
-                config.judges[name] = _checked_judge(
-                    name, _merged(shared, table), path, config.providers
-                )
-            except InputError as error:
-                config.judges.pop(name, None)
-                config.broken_judges[name] = str(error)
+            readers = _readers(config, name, _merged(shared, table), path)
+            names = {name, *readers}
+            taken = sorted(each for each in names if each in defined_in)
+            for each, read in readers.items():
+                try:
+                    if taken:
+                        first = defined_in[taken[0]]
+                        raise InputError(f'{path}: judge "{taken[0]}" is already in {first}.')
+                    config.judges[each] = read()
+                except InputError as error:
+                    config.judges.pop(each, None)
+                    config.broken_judges[each] = str(error)
+            defined_in |= dict.fromkeys(names.difference(taken), path)
     for name, problem in _rename_problems(config).items():
         del config.judges[name]
         config.broken_judges[name] = f"{defined_in[name]}: judges.{name}.renamed_from: {problem}"
+
+
+def _readers(
+    config: Config, name: str, table: Any, path: Path
+) -> dict[str, Callable[[], JudgeConfig]]:
+    """How to read each judge that a table defines: itself, or else its criteria."""
+    if not (isinstance(table, dict) and "criteria" in table):
+        return {name: partial(_checked_judge, name, table, path, config.providers)}
+    try:
+        keys = criteria.criteria_in(table, f"{path}: judges.{name}")
+    except InputError as error:
+        config.broken_files.append(str(error))  # Like a broken file, it hides judges' names.
+        return {}
+    config.parents |= {full_name(name, key): name for key in keys}
+    return {
+        full_name(name, key): partial(_checked_criterion, key, name, table, path, config.providers)
+        for key in keys
+    }
+
+
+def _checked_criterion(
+    key: str, parent: str, parent_table: Toml, path: Path, providers: dict[str, ProviderConfig]
+) -> JudgeConfig:
+    where = f"{path}: judges.{parent}"
+    name = full_name(parent, key)
+    if not _NAME.fullmatch(name):
+        raise InputError(f"{where}.criteria.{key}: with its judge's, {_NAME_RULE}")
+    table = criteria.table_of(key, parent_table, where)
+    as_written = partial(criteria.as_written, name=key, parent=parent_table)
+    judge = _checked_judge(parent, table, path, providers, as_written)
+    gold = judge.gold.of_judge(name, judge.renamed_from)
+    gold = gold.beside(criteria.sibling_columns(key, parent_table))
+    return judge.model_copy(update={"criterion_of": parent, "gold": gold})
 
 
 def _rename_problems(config: Config) -> dict[str, str]:
@@ -205,14 +260,20 @@ def _rename_problems(config: Config) -> dict[str, str]:
 
 
 def _checked_judge(
-    name: str, table: Any, path: Path, providers: dict[str, ProviderConfig]
+    name: str,
+    table: Any,
+    path: Path,
+    providers: dict[str, ProviderConfig],
+    as_written: KeysAsWritten = list,
 ) -> JudgeConfig:
     where = f"{path}: judges.{name}"
+    if isinstance(table, dict) and "criterion_of" in table:
+        raise InputError(f"{where}: remove criterion_of, and list it in its judge's criteria.")
     if not _NAME.fullmatch(name):
         raise InputError(f"{where}: {_NAME_RULE}")
     if unchosen := [f"{where}.{choice}" for choice in _unchosen(table)]:
         raise InputError(*unchosen)
-    judge = _validated(JudgeConfig, table, path, "judges", name)
+    judge = validated(JudgeConfig, table, path, "judges", name, as_written=as_written)
     providers_used = [judge.provider]
     if judge.traffic.embeddings:
         providers_used.append(judge.traffic.embeddings.provider)
@@ -258,24 +319,3 @@ def _merged(base: Any, over: Any) -> Any:
     if isinstance(base, dict) and isinstance(over, dict):
         return base | {key: _merged(base.get(key), value) for key, value in over.items()}
     return over
-
-
-def _validated(model: type[T], table: Any, path: Path, *location: str) -> T:
-    try:
-        return model.model_validate(table, context={"folder": path.parent})
-    except ValidationError as error:
-        raise _as_input_error(error, path, *location) from None
-
-
-def _as_input_error(error: ValidationError, path: Path | str, *location: str) -> InputError:
-    """One sentence for each key that pydantic refused, naming the file and the key."""
-    problems: dict[str, str] = {}
-    for each in error.errors():
-        keys = [key for key in each["loc"] if isinstance(key, str) and "[" not in key]
-        message = each["msg"].removeprefix("Value error, ")
-        if each["type"] == "missing":
-            message = "this is required"
-        if not message.endswith((".", "?")):
-            message += "."
-        problems.setdefault(".".join([*location, *keys]), message)
-    return InputError(*(f"{path}: {key}: {message}" for key, message in problems.items()))

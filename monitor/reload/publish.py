@@ -56,6 +56,7 @@ def _set_config(session: Session, judge: Judge, config: JudgeConfig, now: dateti
         lifecycle.note_new_cap(session, judge, now)
     judge.config = config
     judge.provider = config.provider
+    judge.criterion_of = config.criterion_of
 
 
 def _set_version_and_gold(session: Session, judge: Judge, definition: Definition) -> None:

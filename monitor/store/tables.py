@@ -103,6 +103,8 @@ class Judge(SQLModel, table=True):
     Also None while it holds a value that this release does not know.
     """
     provider: str | None = None
+    criterion_of: str | None = Field(default=None, index=True)
+    """The parent's name. A removed criterion keeps it, and so does a criterion's former name."""
     version: str | None = Field(default=None, foreign_key="storedversion.hash")
     file_gold: str | None = Field(default=None, foreign_key="snapshot.hash")
     gold: str | None = Field(default=None, foreign_key="snapshot.hash")
@@ -183,6 +185,8 @@ class Run(SQLModel, table=True):
     finished_at: datetime | None = None
     checked_at: datetime | None = None
     """When every case was last asked: earlier than `finished_at` if replies were reused."""
+    round_at: datetime | None = None
+    """Of a criterion's run: when its round began. Its siblings' replies since then are fresh."""
     due_at: datetime | None = Field(default=None, index=True)
     """The earliest time at which a worker may take the run. None if none ever will again."""
     deferred: str | None = None

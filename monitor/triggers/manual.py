@@ -29,6 +29,21 @@ def request_run(
     return run
 
 
+def request_runs(
+    ctx: Context,
+    names: list[str],
+    evidence: str,
+    *,
+    join_running: bool = False,
+    over_cap: bool = False,
+) -> list[Run]:
+    """Queue a run for each of these judges."""
+    return [
+        request_run(ctx, name, evidence, join_running=join_running, over_cap=over_cap)
+        for name in names
+    ]
+
+
 def why_over_cap(ctx: Context, name: str) -> str | None:
     """In words, how a run that is requested now would pass the spending cap, or None."""
     with ctx.db.read() as session:

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator
 
 from monitor.config.values import Source, Table, WordList, listed
+from monitor.core.sides import Answers
 
 
 class GoldConfig(Table):
@@ -22,8 +23,8 @@ class GoldConfig(Table):
     """The column with your own name for a case, which is shown wherever the case is."""
     values: dict[str, WordList] = {}
     """The label words for each class, and for `skip`."""
-    answers: tuple[str, str] | None = None
-    """Pairwise: the two columns that trade places."""
+    answers: Answers | None = None
+    """Pairwise: the two columns that trade places, or two lists of columns."""
     first_wins: bool = False
     """Pairwise with no label column: the first of `answers` is the better one."""
     rater: str | None = None

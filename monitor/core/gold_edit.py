@@ -9,8 +9,12 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 
 from monitor.core.cases import Case
+from monitor.core.fields import keeps_types
+from monitor.core.sides import side_texts
 from monitor.core.version import Version
 
+DECIDE_THE_FIELDS = ("columns", "optional_columns", "cell_types", "placeholders", "function")
+"""The settings of a version by which a row becomes a case's fields."""
 _FEW_TEXTS = 5
 """Two columns can have this many texts in common by chance, as two of yes and no have."""
 
@@ -158,8 +162,8 @@ class _Matcher:
             return old.label
         if not self._same_answers:
             return new.label
-        first_before = old.fields[self._old_kind.swapped_columns[0]]
-        mirrored = first_before != new.fields[self._kind.swapped_columns[0]]
+        sides_before = side_texts(old.fields, self._old_kind.swapped_columns)
+        mirrored = sides_before != side_texts(new.fields, self._kind.swapped_columns)
         return self._kind.presented_label(new.label, mirrored)
 
     def _key(self, columns: Iterable[str], answers: Sequence[str]) -> Callable[[Case], Hashable]:
@@ -168,7 +172,7 @@ class _Matcher:
         others = [name for name in columns if name not in pair]
         return lambda case: (
             *[case.fields[name] for name in others],
-            *sorted([case.fields[name] for name in pair]),
+            *sorted(side_texts(case.fields, pair)),
         )
 
 
@@ -219,7 +223,17 @@ def _pair_lookalikes(olds: list[Case], news: list[Case]) -> list[tuple[Case, Cas
     return pairs
 
 
+def gives_the_same_fields(old: Version, new: Version) -> bool:
+    """Whether a row gives both versions the same columns, with the same text in each."""
+
+    def reading(version: Version) -> tuple[object, ...]:
+        columns = set(version.columns), set(version.optional_columns)
+        return *columns, keeps_types(version), version.cell_types
+
+    return reading(old) == reading(new)
+
+
 def take_the_same_cases(old: Version, new: Version) -> bool:
     """Whether a gold file gives both versions the same cases."""
-    same_columns = set(old.columns) == set(new.columns)
-    return same_columns and old.judge_kind.makes_the_same_cases_as(new.judge_kind)
+    same_fields = gives_the_same_fields(old, new)
+    return same_fields and old.judge_kind.makes_the_same_cases_as(new.judge_kind)

@@ -74,8 +74,8 @@ def _ids(cases: Sequence[Case]) -> set[str]:
 
 
 def _fails(gold: VersionCases) -> set[str]:
-    failing = {name for name in gold.version.classes if gold.version.passes(name) is False}
-    return {case.id for case in gold.cases if case.label in failing}
+    kind = gold.version.judge_kind
+    return {case.id for case in gold.cases if kind.passes(case.label) is False}
 
 
 def _too_many(noun: str, lost: set[str], earlier: set[str], before: set[str]) -> Iterator[str]:
@@ -91,8 +91,7 @@ def _still_expressible(before: VersionCases, after: VersionCases) -> VersionCase
     kind = after.version.judge_kind
     if not kind.asks_the_same_as(before.version.judge_kind):
         return before
-    classes = set(kind.classes)
-    return before._replace(cases=[case for case in before.cases if case.label in classes])
+    return before._replace(cases=[case for case in before.cases if kind.is_class(case.label)])
 
 
 def _without_corrected(removed: list[Case], added: list[Case]) -> list[Case]:

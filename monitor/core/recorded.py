@@ -5,32 +5,42 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from monitor.core.cases import Case, GoldSet, Origin, case_id
-from monitor.core.gold import LabelValues, LabelWords
+from monitor.core.gold import LabelValues, given_verdict_reader
 from monitor.core.gold_rows import FileRow, SortedRows, with_unlabelled
 from monitor.core.phrases import counted
 from monitor.core.raters import merge
 from monitor.core.text import digest, shorten
-from monitor.core.verdict import VerdictReader
+from monitor.core.verdict import ReadVerdict, VerdictReader
 from monitor.core.version import Version
 
 _KEY = "key"
+_LONGEST_VALUE = 200
 
 
-def reply_writer(version: Version, values: LabelValues) -> Callable[[str], str]:
-    """A function that gives the reply for which a cell of verdicts stands.
+def recorded_reader(version: Version) -> Callable[[str], ReadVerdict]:
+    """A function that reads a recorded verdict: one value such as `1` or `yes`, or a whole reply."""
+    read_value = given_verdict_reader(version, {})
+    read_reply = VerdictReader(version).read
 
-    That is the cell itself, unless it is a label's word that the judge lacks, such as `1` or `yes`.
-    """
-    label_words = LabelWords(version, values)
-    reader = VerdictReader(version)
-    forms = version.judge_kind.verdict_forms
+    @cache
+    def read(text: str) -> ReadVerdict:
+        name = read_value(text) if len(text) <= _LONGEST_VALUE else None
+        return ReadVerdict(name, None) if name else read_reply(text)
+
+    return read
+
+
+def in_the_judges_words(version: Version, values: LabelValues) -> Callable[[str], str]:
+    """A function that turns a cell that only `gold.values` explains into its class's own word."""
+    with_values, without = given_verdict_reader(version, values), given_verdict_reader(version, {})
+    words = version.judge_kind.verdict_forms.words
 
     @cache
     def reply(cell: str) -> str:
-        name = label_words.known(cell)
-        if name not in forms.words or reader.read(cell).verdict:
+        name = with_values(cell) if values and len(cell) <= _LONGEST_VALUE else None
+        if name is None or name == without(cell):
             return cell
-        return forms.words[name][0]
+        return words[name][0] if name in words else name
 
     return reply
 
@@ -42,7 +52,7 @@ def recorded_cases(
 
     In a file with a row for each rater, the rows with the same text and verdict are one case.
     """
-    reply = reply_writer(version, values)
+    reply = in_the_judges_words(version, values)
     originals = _without_copies(list(rows))
     read = [each._replace(recorded=reply(each.recorded or "")) for each in originals]
 
@@ -92,9 +102,9 @@ def _named(found: list[tuple[Case, FileRow]]) -> tuple[list[Case], dict[str, Ori
 
 def unreadable_verdicts(version: Version, cases: Sequence[Case]) -> Iterator[str]:
     """A warning, if any of the cases has a recorded verdict that would count as invalid."""
-    reader = VerdictReader(version)
+    read = recorded_reader(version)
     replies = Counter(case.recorded for case in cases if case.recorded is not None)
-    unread = Counter({text: n for text, n in replies.items() if not reader.read(text).verdict})
+    unread = Counter({text: n for text, n in replies.items() if not read(text).verdict})
     if unread:
         examples = [f'"{shorten(text, 40)}"' for text, _ in unread.most_common(3)]
         yield (

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -10,12 +10,13 @@ from monitor.config.gold import GoldConfig
 from monitor.config.values import Source
 from monitor.core.cases import Case, GoldSet, Origin
 from monitor.core.errors import InputError
-from monitor.core.gold_edit import VersionCases
+from monitor.core.gold_edit import DECIDE_THE_FIELDS, VersionCases, gives_the_same_fields
 from monitor.core.gold_rows import FileRow, merged_cases
 from monitor.core.placeholders import expression_fix, is_expression
 from monitor.core.problems import Problems
 from monitor.core.recorded import recorded_cases
 from monitor.core.records import Record, Unreadable, column_names, matches
+from monitor.core.sides import sides_of
 from monitor.core.text import did_you_mean, shorten
 from monitor.core.version import Version
 from monitor.sources.fetch import read_bytes
@@ -83,9 +84,10 @@ def read_as_before(config: GoldConfig, version: Version, old: Version) -> Versio
 
     None if the versions show the same columns, or the files no longer have the old ones.
     """
-    if set(old.columns) == set(version.columns) or bool(old.answers) != bool(version.answers):
+    if gives_the_same_fields(old, version) or bool(old.answers) != bool(version.answers):
         return None
-    as_before = Version(**version.model_dump() | {"columns": old.columns, "answers": old.answers})
+    old_fields = old.model_dump(include={*DECIDE_THE_FIELDS, "answers"})
+    as_before = Version(**version.model_dump() | old_fields)
     try:
         return VersionCases(as_before, load_gold(config, as_before).cases)
     except InputError:
@@ -98,7 +100,8 @@ def gold_columns(config: GoldConfig) -> list[str]:
         return []
     labels = () if config.first_wins else config.label
     verdicts = [config.verdict] if config.verdict else []
-    _, records = sample_of(config, [*labels, *verdicts, *(config.answers or ())], _SAMPLE_ROWS)
+    wanted = [*labels, *verdicts, *chain(*sides_of(config.answers))]
+    _, records = sample_of(config, wanted, _SAMPLE_ROWS)
     return [name for name in columns_of(records) if not matches([name], verdicts)]
 
 
@@ -127,6 +130,12 @@ def short_name(source: Source, config: GoldConfig) -> str:
     names = [PurePath(str(each)).name for each in config.path]
     name = PurePath(str(source)).name
     return name if names.count(name) == 1 else str(source)
+
+
+def _names_the_columns(version: Version) -> str:
+    if version.rubric:
+        return "the rubric"
+    return f"the function {version.function}" if version.function else "fields"
 
 
 class _Reading:
@@ -169,7 +178,7 @@ class _Reading:
         table = read_table(self._content(source), self._config, wanted)
         if table.caveat:
             self.caveats.append(f"{file}: {table.caveat}")
-        reader.start_file()
+        reader.start_file(has_cells=table.has_cells)
         sample: list[Record] = []
         lacking: dict[str, list[str]] = {}
         for place, record in table.rows:
@@ -199,7 +208,7 @@ class _Reading:
         """
         for column in self._version.columns:
             if column not in self.reader.found:
-                self._no_column(file, column, "the rubric" if self._version.rubric else "fields")
+                self._no_column(file, column, _names_the_columns(self._version))
                 continue
             for place in lacking.get(column, ()):
                 self._problems.add(f'It has no "{column}". Add it, even if empty.', file, place)
@@ -227,6 +236,8 @@ class _Reading:
         hint = did_you_mean(column, [shorten(name, 80) for name in islice(self._column_names, 100)])
         if column in self._version.columns and is_expression(column):
             hint = f"{expression_fix(column, self._version.placeholders)}. {hint}"
+        elif named_by == "the rubric":
+            hint += " If it is no column, give its value in constants."
         self._problems.add(f'{file}: There is no column "{column}", which {named_by} names. {hint}')
 
     def _content(self, source: Source) -> bytes:

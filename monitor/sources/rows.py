@@ -8,6 +8,7 @@ from monitor.config.gold import GoldConfig
 from monitor.core.annotations import question_columns, submitted_labels
 from monitor.core.cases import Fields
 from monitor.core.errors import InputError
+from monitor.core.fields import field_of, is_blank
 from monitor.core.gold import LabelWords, is_marked, label_word
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.raters import LabelledRow, Votes, is_filler
@@ -32,6 +33,7 @@ class RowReader:
         self._known_votes: dict[tuple[Any, ...], Votes] = {}
         self._known_slices: dict[tuple[str, ...], dict[str, str]] = {}
         self._problems: list[str] = []
+        self._has_cells = True
         self._questions: dict[str, dict[str, None]] = defaultdict(dict)
         self.optional = (
             dict.fromkeys(config.slices, "gold.slices")
@@ -47,8 +49,9 @@ class RowReader:
         self.words: dict[str, str] = {}
         """Each label as it was written, with what it means."""
 
-    def start_file(self) -> None:
-        """Forget which columns the file before had."""
+    def start_file(self, *, has_cells: bool = True) -> None:
+        """Forget which columns the file before had. `has_cells` is as in `GoldTable`."""
+        self._has_cells = has_cells
         self.found = set()
         self._known_votes = {}
         self._questions.clear()
@@ -70,12 +73,13 @@ class RowReader:
         record, marks = unmarked(record)
         fields = {}
         for column in self._version.columns:
-            text = self._text(record, column)
+            text = self._field(record, column)
             if text is not None or config.verdict:  # A recorded judge needs none of them.
                 fields[column] = text or ""
         if not marks.count_for(config.judge_names):
             return LabelledRow(file, place, fields, (), kept_for=marks.judges), []
-        if lacks := [column for column in marks.lacks if fields.get(column) == ""]:
+        lacks = [column for column in marks.lacks if column in fields and is_blank(fields[column])]
+        if lacks:
             return LabelledRow(file, place, fields, (), lacks=lacks[0]), []
         exported = EXPORTED in marks.words
         if config.first_wins:
@@ -105,6 +109,18 @@ class RowReader:
 
     def _cell(self, record: Record, column: str | None) -> str | None:
         return self._text(unmarked(record)[0], column) if column else None
+
+    def _field(self, record: Record, column: str) -> str | None:
+        """What the judge sees of a column, or None if it needs one that the record lacks."""
+        try:
+            value = find(record, column)
+            if value is not MISSING:
+                self.found.add(column)
+            return field_of(self._version, column, value, is_cell=self._has_cells)
+        except InputError as error:
+            self.found.add(column)
+            self._problems.append(str(error))
+            return ""
 
     def _text(self, record: Record, column: str) -> str | None:
         """A column's text, or None if the record has no such column."""

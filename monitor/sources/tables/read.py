@@ -43,8 +43,9 @@ def read_table(content: bytes, config: GoldConfig, wanted: Sequence[str]) -> Gol
 
         return read_workbook(content, config.sheet, wanted)
     content, caveat = table_text(content, config)
-    read = read_json if is_json(content) else read_delimited
-    return GoldTable(read(content, wanted), caveat=caveat)
+    if is_json(content):
+        return GoldTable(read_json(content, wanted), caveat=caveat, has_cells=False)
+    return GoldTable(read_delimited(content, wanted), caveat=caveat)
 
 
 def is_workbook(content: bytes) -> bool:

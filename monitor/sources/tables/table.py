@@ -25,6 +25,8 @@ class GoldTable:
     """The worksheet that was chosen, where there was a choice."""
     caveat: str | None = None
     """A guess about the file that its owner should confirm."""
+    has_cells: bool = True
+    """Every value is a cell of text, as in CSV or a workbook, and unlike in JSON."""
 
 
 def check_row_count(rows: int) -> None:

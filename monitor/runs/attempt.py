@@ -7,10 +7,11 @@ from sqlmodel import Session
 
 from monitor.core.reply import Reply, total_cost
 from monitor.core.verdict import VerdictReader
-from monitor.runs import judging, lifecycle
+from monitor.runs import gathering, judging, lifecycle
 from monitor.runs.ask import Question, questions_for
+from monitor.runs.gathering import RunCounts
 from monitor.runs.judging import NewJudgment
-from monitor.runs.lifecycle import Claim, RunCounts
+from monitor.runs.lifecycle import Claim
 from monitor.runs.mixing import MixedModelsError, check_steady, in_asking_order, one_served_model
 from monitor.store.database import Database
 from monitor.store.gold import load_cases
@@ -101,7 +102,7 @@ class Attempt:
 
     def restart(self) -> None:
         with self.holding() as (session, _, run):
-            lifecycle.restart(session, run)
+            gathering.restart(session, run)
 
     def _store(self, kept: Answered, paid: Sequence[Reply], served_model: str | None) -> None:
         run = self.run
@@ -115,7 +116,7 @@ class Attempt:
             held = is_held(session, self._claim.lease)
             # A superseded run keeps the calls that were in flight, as its version may return.
             may_save = held or session.get_one(Run, run.id).state == State.SUPERSEDED
-            is_new = may_save and lifecycle.count_replies(session, run, counts)
+            is_new = may_save and gathering.count_replies(session, run, counts)
             if is_new or not held:  # Billed, whoever has the run.
                 record_spend(session, run.judge, paid, self.db.now())
             if is_new and kept:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from pydantic import BaseModel
 from sqlmodel import Session, select
 
-from monitor.runs import lifecycle
+from monitor.runs import gathering, lifecycle
 from monitor.runs.attempt import Attempt
 from monitor.runs.rules import Urgency, rule_of
 from monitor.store.database import Database
@@ -42,7 +42,7 @@ class BatchProgress(BaseModel):
 
 def save_progress(attempt: Attempt, progress: BatchProgress | None) -> None:
     with attempt.holding() as (_, _, run):
-        lifecycle.note_batch(run, progress.model_dump(mode="json") if progress else None)
+        gathering.note_batch(run, progress.model_dump(mode="json") if progress else None)
 
 
 def wait_for_batches(attempt: Attempt, progress: BatchProgress, poll_every: float) -> None:
@@ -53,7 +53,7 @@ def wait_for_batches(attempt: Attempt, progress: BatchProgress, poll_every: floa
         seconds = max(_age(run, now).total_seconds() / 10, min(poll_every, shortest))
         next_look = now + timedelta(seconds=min(seconds, longest))
         overtaken = _is_overtaken(session, judge, run, now)
-        lifecycle.note_batch(run, progress.model_dump(mode="json"))
+        gathering.note_batch(run, progress.model_dump(mode="json"))
         lifecycle.set_down(session, run, now if overtaken else next_look)
 
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from sqlmodel import Session
 
 from monitor.replica.context import Context
-from monitor.runs import lifecycle
+from monitor.runs import gathering, lifecycle
 from monitor.runs.budget import deferral
 from monitor.runs.lifecycle import Claim, lease_name
 from monitor.runs.reusable import is_fresh
@@ -97,7 +97,7 @@ def _start(session: Session, judge: Judge, run: Run, now: datetime) -> None:
         and not failed.reuses_replies
         and _can_resume(judge, failed, now)
     )
-    lifecycle.take_over(session, run, failed, keep_replies=keep_replies)
+    gathering.take_over(session, run, failed, keep_replies=keep_replies)
 
 
 def _pending_runs(session: Session, name: str) -> PendingRuns:

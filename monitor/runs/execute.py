@@ -11,7 +11,7 @@ from monitor.core.verdict import SlowPatternError
 from monitor.providers.configured import Provider
 from monitor.providers.errors import ProviderError
 from monitor.replica.context import Context
-from monitor.runs import cap, lifecycle
+from monitor.runs import cap, endings, gathering, lifecycle
 from monitor.runs.attempt import Attempt
 from monitor.runs.batch import through_batches
 from monitor.runs.direct import DirectCalls
@@ -90,8 +90,8 @@ class Executor:
         with lifecycle.holding(self.ctx.db, claim) as (session, judge, run):
             now = self.ctx.db.now()
             if isinstance(error, MixedModelsError):
-                lifecycle.restart(session, run)  # So that no later try builds on its replies.
-            lifecycle.fail(session, judge, run, now, cause=cause, error=message, first_wait=wait)
+                gathering.restart(session, run)  # So that no later try builds on its replies.
+            endings.fail(session, judge, run, now, cause=cause, error=message, first_wait=wait)
 
 
 def _diagnosis(error: Exception) -> tuple[str, timedelta | None]:

@@ -9,7 +9,7 @@ from monitor.core.summarise import summarise
 from monitor.core.summary import Summary
 from monitor.core.text import shorten
 from monitor.core.track_record import TrackRecord, counted_in
-from monitor.runs import judging, lifecycle
+from monitor.runs import endings, judging
 from monitor.runs.attempt import Attempt
 from monitor.runs.gold_diff import gold_edit_since
 from monitor.runs.hooks import Hooks
@@ -48,7 +48,7 @@ def finish(attempt: Attempt, hooks: Hooks) -> Run:
         if model_changed or rule_of(run).doubts_model:
             pooled = None
         record = TrackRecord(*measured, earlier if pooled else ())
-        results = lifecycle.RunResults(
+        results = endings.RunResults(
             summary=summary,
             pooled=pooled,
             weighted=weighted,
@@ -58,8 +58,8 @@ def finish(attempt: Attempt, hooks: Hooks) -> Run:
             lost=counted_in(record, list(lost.values())),
             lost_cases={asked: [case.id for case in each.cases] for asked, each in lost.items()},
         )
-        lifecycle.complete(session, judge, run, results, db.now())
-        lifecycle.note_status(judge, run, attempt.version)
+        endings.complete(session, judge, run, results, db.now())
+        endings.note_status(judge, run, attempt.version)
     return run
 
 

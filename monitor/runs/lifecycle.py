@@ -1,4 +1,4 @@
-"""Every change to a run.
+"""Move a run from state to state. Only this, `gathering` and `endings` change a run.
 
     queued -> running -> complete
                 |  ^
@@ -15,20 +15,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam
 from sqlmodel import Session, col, select, update
 
 from monitor.core.errors import InputError
-from monitor.core.gold_edit import GoldDiff
-from monitor.core.reader_revision import READER_REVISION
-from monitor.core.summary import Change, LostEvidence, Pooled, Summary
-from monitor.core.traffic_status import Weighted
 from monitor.core.triggers import Trigger, joined
-from monitor.core.version import Version
-from monitor.judges.standing import Standing
-from monitor.runs import cap, judging
+from monitor.runs import cap, gathering
 from monitor.runs.rules import RULES, Urgency, is_automatic, rule_of
 from monitor.store.database import Database
 from monitor.store.gold import size_of
@@ -38,13 +30,8 @@ from monitor.store.runs import last_complete, pending_run
 from monitor.store.tables import Judge, Lease, Run, State
 from monitor.telemetry import counters
 
-KAPPAS_KEPT = 24
-LONGEST_BACK_OFF = timedelta(hours=6)
 _MOST_WAITS = 10
 """Edits that never pause hold a run back for only so many times their wait."""
-_COUNT_REPLIES = update(Run).where(
-    col(Run.id) == bindparam("run"), col(Run.calls) == bindparam("calls_before")
-)
 
 
 @dataclass
@@ -54,28 +41,6 @@ class Claim:
     run: Run
     """The worker's copy of the row."""
     lease: Lease
-
-
-class RunCounts(NamedTuple):
-    """The columns of a run that grow as its replies are saved."""
-
-    judged: int
-    calls: int
-    cost_usd: float | None
-    served_model: str | None
-
-
-class RunResults(NamedTuple):
-    """What a run has found, once every case has its judgments."""
-
-    summary: Summary
-    pooled: Pooled | None
-    weighted: Weighted | None
-    change: Change | None
-    gold_diff: GoldDiff | None
-    model_changed: bool | None
-    lost: LostEvidence | None
-    lost_cases: dict[int, list[str]]
 
 
 def lease_name(run_id: int) -> str:
@@ -186,7 +151,7 @@ def withdraw_if_undone(session: Session, judge: Judge, now: datetime) -> None:
         return
     measured = pending_run(session, judge.name, State.RUNNING) or last_complete(session, judge)
     if measured and (measured.version, measured.gold) == (judge.version, judge.gold):
-        _end(session, queued, State.SUPERSEDED, now)
+        end(session, queued, State.SUPERSEDED, now)
 
 
 # While it runs
@@ -204,70 +169,11 @@ def resume(run: Run, now: datetime) -> None:
     if not run.judged and not run.batch:
         run.started_at = now
     if not run.judged:
-        note_reading(run)
+        gathering.note_reading(run)
     run.state = State.RUNNING
     run.queued_at = min(run.queued_at, now)  # The clock may have jumped back.
     run.due_at = now
     run.finished_at = None
-
-
-def take_over(session: Session, run: Run, failed: Run, *, keep_replies: bool) -> None:
-    """Have a run that has just started answer a failed one's triggers, in place of its retry."""
-    if keep_replies:
-        judging.move_judgments(session, failed.id, run.id)
-        run.judged = failed.judged
-        run.started_at = failed.started_at
-        run.served_model = failed.served_model
-        run.read_with = failed.read_with
-        failed.judged = 0
-    run.triggers = joined(failed.triggers, run.triggers)
-    run.batch = failed.batch
-    failed.batch = None
-    failed.due_at = None
-
-
-def reuse_replies(run: Run, complete: Run, judgments: int) -> None:
-    """Note that the run starts with this many judgments from a complete run."""
-    run.base_run_id = complete.base_id
-    run.judged = judgments
-    run.served_model = complete.served_model
-    run.checked_at = complete.checked_at
-
-
-def adopt_replies(run: Run, unfinished: Run, judgments: int) -> None:
-    """Note that the run goes on from where an unfinished one stopped, with this many judgments."""
-    run.judged += judgments
-    run.served_model = run.served_model or unfinished.served_model
-    run.started_at = unfinished.started_at
-    run.read_with = unfinished.read_with
-
-
-def count_replies(session: Session, run: Run, counts: RunCounts) -> bool:
-    """Store the run's new counts, given the worker's copy with the old ones.
-
-    False if they are stored already, as when a commit went through but its answer was lost.
-    """
-    before = {"run": run.id, "calls_before": run.calls}
-    return session.connection().execute(_COUNT_REPLIES, counts._asdict() | before).rowcount > 0
-
-
-def restart(session: Session, run: Run) -> None:
-    """Throw the run's judgments away, because its replies came from two models."""
-    judging.delete_judgments(session, run.id)
-    run.restarted = True
-    run.judged = 0
-    note_reading(run)
-    run.base_run_id = run.served_model = run.checked_at = None
-
-
-def note_reading(run: Run) -> None:
-    """Note that this release reads all the run's replies as they are stored."""
-    run.read_with = READER_REVISION
-
-
-def note_batch(run: Run, progress: dict[str, Any] | None) -> None:
-    """Store what the run has sent to the provider's batch API."""
-    run.batch = progress
 
 
 def set_down(session: Session, run: Run, until: datetime) -> None:
@@ -276,82 +182,12 @@ def set_down(session: Session, run: Run, until: datetime) -> None:
     run.due_at = until
 
 
-# When it ends
-
-
-def complete(session: Session, judge: Judge, run: Run, results: RunResults, now: datetime) -> None:
-    """End a run with its figures, which become the judge's."""
-    previous = last_complete(session, judge)
-    reused = run.reuses_replies
-    _end(session, run, State.COMPLETE, now)
-    for column, value in results._asdict().items():
-        setattr(run, column, value)
-    run.cause = run.error = run.batch = None
-    run.checked_at = run.checked_at or now
-    if not run.calls:
-        run.cost_usd = 0
-        run.automatic = False  # The daily limit is on what costs money.
-    if previous:
-        run.previous_id = previous.id
-        worse = run.change is not None and run.change.outcome == "worse"
-        # Old replies agree with themselves, which must not end the alert about them.
-        same_replies = reused and previous.version == run.version
-        comparable = not same_replies and previous.read_with == run.read_with
-        run.regressed = worse if comparable else previous.regressed
-    _make_latest(session, judge, run, reused=reused)
-
-
-def note_status(judge: Judge, run: Run, version: Version) -> None:
-    """Keep the status and thresholds of a run that has just completed, as they stand now."""
-    standing = Standing(judge, version, run, version, queued=None, running=None, failed=None)
-    trust = standing.trust_of(run, version)
-    run.status_then = trust.status if trust else None
-    run.thresholds_then = judge.config.thresholds if judge.config else None
-
-
-def _make_latest(session: Session, judge: Judge, run: Run, *, reused: bool) -> None:
-    """Point the judge at a run that has just completed, and clear what that run has answered."""
-    assert run.summary
-    assert run.started_at
-    judge.last_run_id = run.id
-    kappa = run.summary.kappa.value if run.summary.kappa else None
-    judge.kappas = [*judge.kappas, kappa][-KAPPAS_KEPT:]
-    if run.model_changed:
-        judge.model_changed_at = run.finished_at
-    if not reused and judge.model_doubted_at and judge.model_doubted_at <= run.started_at:
-        judge.model_doubted_at = None
-    failed = session.get(Run, judge.failed_run_id) if judge.failed_run_id else None
-    if failed and (not reused or failed.kinds <= run.kinds or failed.version != run.version):
-        judge.failed_run_id = None
-
-
-def fail(
-    session: Session,
-    judge: Judge,
-    run: Run,
-    now: datetime,
-    *,
-    cause: str,
-    error: str,
-    first_wait: timedelta | None,
-) -> None:
-    """End a run with no figures, keeping its judgments for a retry.
-
-    The wait for the retry doubles with each failure. Without `first_wait` there is no retry.
-    """
-    _end(session, run, State.FAILED, now)
-    run.cause = cause
-    run.error = error
-    if first_wait:
-        doublings = min(run.failures, 16)
-        run.due_at = now + min(first_wait * 2**doublings, LONGEST_BACK_OFF)
-    run.failures += 1
-    judge.failed_run_id = run.id
+# When another run, or none, will answer its triggers
 
 
 def supersede(session: Session, judge: Judge, run: Run, now: datetime) -> None:
     """End a started run that can no longer answer its triggers, and pass them to the next."""
-    _end(session, run, State.SUPERSEDED, now)
+    end(session, run, State.SUPERSEDED, now)
     session.flush()
     # A person's request lifts the limits for one edit, or endless edits would buy endless runs.
     had_edit = any(RULES[kind].is_edit for kind in run.kinds)
@@ -364,12 +200,13 @@ def call_off_all(session: Session, judge: Judge, now: datetime) -> None:
     """End the judge's queued and running runs, and cancel the retry of a failed one."""
     for state in (State.QUEUED, State.RUNNING):
         if run := pending_run(session, judge.name, state):
-            _end(session, run, State.SUPERSEDED, now)
+            end(session, run, State.SUPERSEDED, now)
     if failed := pending_run(session, judge.name, State.FAILED):
         failed.due_at = None
 
 
-def _end(session: Session, run: Run, state: State, now: datetime) -> None:
+def end(session: Session, run: Run, state: State, now: datetime) -> None:
+    """Put the run in a final state, and take it from its worker."""
     revoke(session, lease_name(run.id))
     run.state = state
     run.finished_at = now

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, col
 
 from monitor.core.reader_revision import READER_REVISION
-from monitor.runs import judging, lifecycle
+from monitor.runs import gathering, judging
 from monitor.runs.ask import questions_for
 from monitor.runs.attempt import Attempt
 from monitor.runs.judging import JudgmentKey, NewJudgment
@@ -54,7 +54,7 @@ def _share(attempt: Attempt, earlier: Run, last_run_id: int) -> None:
     if not kept:
         return
     with attempt.holding() as (session, _, run):
-        lifecycle.reuse_replies(run, earlier, kept)
+        gathering.reuse_replies(run, earlier, kept)
         dropping = {"dropped_by": run.id}
         judging.update_judgments(session, [(key, dropping) for key in difference.dropped])
         judging.add_judgments(session, run, attempt.version, difference.remade)
@@ -74,7 +74,7 @@ def _adopt(attempt: Attempt, unfinished: Run) -> None:
             if (question := wanted.get((old.case_id, old.swapped)))
         ]
         if adopted:
-            lifecycle.adopt_replies(run, unfinished, len(adopted))
+            gathering.adopt_replies(run, unfinished, len(adopted))
             judging.add_judgments(session, run, attempt.version, adopted)
 
 

@@ -1,4 +1,4 @@
-"""Find a judge's runs. Only `runs.lifecycle` changes them."""
+"""Find a judge's runs. Only `runs` changes them."""
 
 from datetime import datetime
 

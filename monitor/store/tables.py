@@ -163,7 +163,7 @@ def _one_per_judge(state: State) -> sa.Index:
 
 
 class Run(SQLModel, table=True):
-    """One version measured against one gold set. Only `runs.lifecycle` changes it."""
+    """One version measured against one gold set. Only `runs` changes it."""
 
     __table_args__ = (
         _one_per_judge(State.QUEUED),

@@ -11,7 +11,7 @@ from monitor.core.triggers import Trigger
 from monitor.core.verdict import SlowPatternError
 from monitor.judges.standing import Standing
 from monitor.replica.context import Context
-from monitor.runs import lifecycle
+from monitor.runs import gathering, lifecycle
 from monitor.runs.rereading import read_again
 from monitor.store.judges import lock_judge
 from monitor.store.judgments import load_verdicts
@@ -42,7 +42,7 @@ def _read_run_again(ctx: Context, standing: Standing, last: Run) -> None:
         if judge.last_run_id != last.id:
             return
         if not moved:
-            lifecycle.note_reading(session.get_one(Run, last.id))
+            gathering.note_reading(session.get_one(Run, last.id))
             return
         any_may_move = len(moved) > _RARE * len(stored)
         forget_replies(session, judge.name, last.version, stored if any_may_move else moved)

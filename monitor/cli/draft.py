@@ -11,11 +11,11 @@ from monitor.compare.scratch import scratch_folder
 from monitor.config.load import Config
 from monitor.core.cases import Case
 from monitor.core.text import digest
-from monitor.labels.tables import Label
 from monitor.replica.context import Context
 from monitor.store.database import Database
 from monitor.store.gold import load_fields, save_cases
 from monitor.store.judges import current_names, lock_or_add_judge
+from monitor.store.labels import Label
 
 
 @contextmanager

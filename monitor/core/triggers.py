@@ -29,6 +29,8 @@ class Trigger(BaseModel):
     evidence: str
     by_person: bool = False
     """Someone asked for the run or gave a label, so it cannot be part of a loop."""
+    labelled: bool = False
+    """They gave or corrected labels, so the run is part of a sitting."""
     over_cap: bool = False
     """They also said that the run may pass the spending cap."""
 

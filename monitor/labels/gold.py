@@ -1,4 +1,4 @@
-"""The gold set that runs use: the accepted files and the queue's labels, less what is quoted."""
+"""The gold set that runs use: the accepted files and people's labels, less what is quoted."""
 
 from sqlmodel import Session
 
@@ -6,7 +6,8 @@ from monitor.core.cases import Remark
 from monitor.core.gold_edit import GoldReview, Losses, take_the_same_cases
 from monitor.core.quoted import quoted_cases
 from monitor.core.version import Version
-from monitor.labels.history import labelled_items, with_labels
+from monitor.labels.corrections import follow_file_edit
+from monitor.labels.history import corrections_in_force, labelled_items, with_labels
 from monitor.labels.merging import ids_of, labelled_cases, shown_to
 from monitor.labels.review import Reread, weigh_file_edit
 from monitor.store.gold import (
@@ -69,7 +70,7 @@ def merge_labels(session: Session, judge: Judge, version: Version) -> None:
     # Reading every text is slow, and one more label seldom changes what is quoted.
     if quoted is None or quoted.keys() - ids or quoted_cases(version, labelled):
         quoted = accepted.quoted = quoted_cases(version, with_texts(session, members))
-    if labelled or quoted:
+    if labelled or quoted or corrections_in_force(session, judge.name):
         judge.gold = save_snapshot(session, [each for each in members if each.id not in quoted])
     else:
         judge.gold = accepted.file_gold
@@ -105,6 +106,7 @@ def _put_in_force(
 ) -> None:
     judge.version = version.hash
     if (accepted.version, accepted.file_gold) != (version.hash, file_gold):
+        follow_file_edit(session, accepted, version, file_gold)
         accepted.version = version.hash
         accepted.file_gold = file_gold
         accepted.quoted = None

@@ -1,52 +1,105 @@
 """Read the labels that people have given."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 from sqlalchemy import ColumnElement
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from monitor.core.cases import Case
 from monitor.core.gold import SKIP
 from monitor.core.version import Version
-from monitor.labels.merging import LabelledItem, labelled_cases
-from monitor.labels.tables import Label
+from monitor.labels.merging import LabelledItem, decided_label, labelled_cases
 from monitor.store.gold import Member, load_fields, load_members, member_of
+from monitor.store.judges import load_version
+from monitor.store.labels import Label
+from monitor.store.tables import Judge
+
+IS_CORRECTION = col(Label.file_label).is_not(None)
+"""Selects the labels that correct a gold file. The others are votes on an item of the queue."""
 
 
 def in_force(judge_name: str) -> ColumnElement[bool]:
-    """The condition that a label is its item's newest, and no withdrawal."""
-    newest = select(func.max(Label.id)).where(Label.judge == judge_name).group_by(Label.item)
-    return col(Label.id).in_(newest) & col(Label.label).is_not(None)
+    """The condition that a label is its person's newest for the item, and no withdrawal."""
+    return (col(Label.judge) == judge_name) & ~col(Label.replaced) & col(Label.label).is_not(None)
 
 
 def labels_in_force(session: Session, judge_name: str) -> dict[str, str]:
-    """The class, or `skip`, of each item that has one, oldest first."""
-    query = select(Label.item, Label.label).where(in_force(judge_name)).order_by(col(Label.id))
-    return {item: label for item, label in session.exec(query) if label}
+    """The class that people have decided on for each item, oldest first.
+
+    It is `skip` where they all skipped, or their vote is split.
+    """
+    votes = _by_item(session, in_force(judge_name) & ~IS_CORRECTION)
+    corrections = _by_item(session, in_force(judge_name) & IS_CORRECTION)
+    ballots = votes | corrections
+    version_hash = session.get_one(Judge, judge_name).version if ballots else None
+    if version_hash is None:
+        return {}
+    kind = load_version(session, version_hash).judge_kind
+    return {item: decided_label(kind, labels) or SKIP for item, labels in ballots.items()}
 
 
 def labelled_items(session: Session, judge_name: str) -> list[LabelledItem]:
-    """Each item that has a class, with its text."""
-    in_force = labels_in_force(session, judge_name)
-    labels = {item: label for item, label in in_force.items() if label != SKIP}
-    texts = load_fields(session, labels)
-    return [LabelledItem(item, texts[item], label) for item, label in labels.items()]
+    """Each vote for a class, with the text of its item."""
+    votes = _by_item(session, in_force(judge_name) & ~IS_CORRECTION & (col(Label.label) != SKIP))
+    texts = load_fields(session, votes)
+    return [LabelledItem(item, texts[item], label) for item in votes for label in votes[item]]
+
+
+def corrections_in_force(session: Session, judge_name: str) -> list[Label]:
+    """The corrections of the gold files that nothing has ended, oldest first."""
+    query = select(Label).where(in_force(judge_name), IS_CORRECTION, ~col(Label.lapsed))
+    return list(session.exec(query.order_by(col(Label.id))))
+
+
+def corrected_labels(
+    session: Session, judge_name: str, version: Version, in_file: Iterable[Member]
+) -> dict[str, str]:
+    """The label of each of the files' cases that people have corrected.
+
+    Those who correct a case vote on it. Where they are split, the files' label stands.
+    """
+    ballots: dict[tuple[str, str | None], list[str]] = defaultdict(list)
+    for correction in corrections_in_force(session, judge_name):
+        if correction.label and correction.label in version.classes:
+            ballots[correction.item, correction.file_label].append(correction.label)
+    corrected = {}
+    for member in in_file if ballots else ():
+        ballot = ballots.get((member.id, member.label))
+        label = decided_label(version.judge_kind, ballot) if ballot else None
+        if label and label != member.label:
+            corrected[member.id] = label
+    return corrected
 
 
 def with_labels(
     session: Session, judge_name: str, version: Version, file_gold: str
 ) -> tuple[list[Member], list[Case]]:
-    """The files' cases with those labelled that the files lack, and all that are labelled.
+    """The files' cases as corrected, with those that only the queue has; and all the queue's.
 
     A case in both keeps the file's label but stays marked as from the queue, so that committing
     an export changes neither the hash nor which cases count as a random sample.
     """
     members = {member.id: member for member in load_members(session, file_gold)}
+    for case_id, label in corrected_labels(session, judge_name, version, members.values()).items():
+        members[case_id] = members[case_id]._replace(label=label)
     labelled = labelled_cases(version, labelled_items(session, judge_name), members).cases
     for case in labelled:
         members[case.id] = members.get(case.id, member_of(case))._replace(from_queue=True)
     return list(members.values()), labelled
 
 
-def label_history(session: Session, judge_name: str, limit: int, offset: int) -> list[Label]:
+def label_history(
+    session: Session, judge_name: str, limit: int, offset: int, *only: ColumnElement[bool]
+) -> list[Label]:
     """One page of every label given, corrected or withdrawn, newest first."""
-    query = select(Label).where(Label.judge == judge_name).order_by(col(Label.id).desc())
+    query = select(Label).where(Label.judge == judge_name, *only).order_by(col(Label.id).desc())
     return list(session.exec(query.limit(limit).offset(offset)))
+
+
+def _by_item(session: Session, condition: ColumnElement[bool]) -> dict[str, list[str]]:
+    query = select(Label.item, Label.label).where(condition).order_by(col(Label.id))
+    labels = defaultdict(list)
+    for item, label in session.exec(query):
+        labels[item].append(str(label))
+    return labels

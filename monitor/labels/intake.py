@@ -1,98 +1,96 @@
 """Take the labels that a person gives. They change the gold set, which queues a run."""
 
-from collections.abc import Collection, Sequence
-from datetime import datetime
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col
 
-from monitor.core.cases import Case, Fields
 from monitor.core.errors import InputError
-from monitor.core.gold import SKIP, label_reader
+from monitor.core.gold import label_reader
 from monitor.core.text import shorten, well_formed
 from monitor.core.triggers import Trigger
+from monitor.labels.ballot import Ballot
 from monitor.labels.gold import merge_labels
-from monitor.labels.history import labels_in_force
+from monitor.labels.handouts import recall
+from monitor.labels.history import IS_CORRECTION, in_force, label_history
 from monitor.labels.queue import update_queue_count
-from monitor.labels.tables import Label, QueuedItem
 from monitor.replica.context import Context
 from monitor.runs.lifecycle import enqueue, withdraw_if_undone
-from monitor.store.gold import load_fields, save_cases
 from monitor.store.judges import load_version, lock_judge
-from monitor.store.tables import Judge
+from monitor.store.labels import Label
 
 MAX_LABELS = 1000
-_NAMED_PROBLEMS = 20
+MAX_WHY = 500
 
 
 def give_labels(
-    ctx: Context, judge_name: str, labels: Sequence[tuple[str, object]], by: str
+    ctx: Context,
+    judge_name: str,
+    labels: Sequence[tuple[str, object]],
+    by: str,
+    *,
+    why: Mapping[str, str] | None = None,
+    blind: bool = False,
 ) -> int:
-    """Take all of the labels or none, and return how many differ from those in force.
+    """Take all of the labels or none, and return how many differ from that person's earlier ones.
 
-    Each is an item's id and a label word. None withdraws a label; `skip` drops the item.
+    Each is the id of an item or a gold case, and a label word. None withdraws the person's label,
+    and `skip` abstains. `why` has their reasons by id. `blind` says that they saw neither the
+    verdicts nor the labels so far.
     """
-    ctx.standings.one(judge_name)  # Raises for a judge that is not in the config.
     if len(labels) > MAX_LABELS:
         raise InputError(f"Send at most {MAX_LABELS} labels at a time.")
-    by = shorten(well_formed(by), 100)
-    now = ctx.db.now()
+    with _labelling(ctx, judge_name, by, blind=blind) as ballot:
+        assert ballot.judge.config
+        read = label_reader(ballot.version, ballot.judge.config.gold.values)
+        classes = {item: None if word is None else read(word) for item, word in labels}
+        return ballot.cast(classes, why or {})
+
+
+def undo_last_label(ctx: Context, judge_name: str, by: str) -> Label | None:
+    """Withdraw the person's last answer in the queue, and hand them its item again.
+
+    Returns that answer, or None if they have given none.
+    """
+    with _labelling(ctx, judge_name, by, blind=True) as ballot:
+        last = last_answer(ballot.session, ballot.judge.name, ballot.by)
+        if last:
+            ballot.cast({last.item: None}, {})
+            recall(ballot.session, ballot.judge.name, [last.item], ballot.by, ballot.now)
+        return last
+
+
+def last_answer(session: Session, judge_name: str, by: str) -> Label | None:
+    """The newest of the person's labels and skips in the queue that is still in force."""
+    in_queue = ~IS_CORRECTION & col(Label.was).is_(None)
+    own = col(Label.by) == by
+    newest = label_history(session, judge_name, 1, 0, in_force(judge_name), in_queue, own)
+    return next(iter(newest), None)
+
+
+def person_name(typed: str) -> str:
+    """The name under which someone's labels are stored."""
+    return shorten(well_formed(typed), 100)
+
+
+@contextmanager
+def _labelling(ctx: Context, judge_name: str, by: str, *, blind: bool) -> Iterator[Ballot]:
+    """Open one person's transaction on the labels, and put what they change in force."""
+    ctx.standings.one(judge_name)  # Raises for a judge that is not in the config.
+    by = person_name(by)
     with ctx.db.write() as session:
         judge = lock_judge(session, judge_name)
         if judge.config is None or judge.version is None:
             raise InputError(f'Judge "{judge_name}" cannot take labels yet: {judge.problem}')
+        now = ctx.db.now()
         version = load_version(session, judge.version)
-        read = label_reader(version, judge.config.gold.values)
-        classes = {item: None if word is None else read(word) for item, word in labels}
-        changed = _save_labels(session, judge, classes, by, now)
+        yield Ballot(session, judge, version, by, now, blind)
+
         gold_before = judge.gold
         merge_labels(session, judge, version)
+        update_queue_count(session, judge)
         if judge.gold != gold_before:
-            trigger = Trigger(kind="gold_change", evidence=f"labels from {by}", by_person=True)
+            evidence = f"labels from {by}"
+            trigger = Trigger(kind="gold_change", evidence=evidence, by_person=True, labelled=True)
             enqueue(session, judge, trigger, now, wait=ctx.settings.settle_for)
             withdraw_if_undone(session, judge, now)
-    return changed
-
-
-def _save_labels(
-    session: Session, judge: Judge, labels: dict[str, str | None], by: str, now: datetime
-) -> int:
-    """Record each item's class, `skip` or withdrawal, and return how many of them are changes."""
-    classed = {item: label for item, label in labels.items() if label and label != SKIP}
-    texts, known = _look_up(session, judge.name, labels)
-    problems = [
-        f'There is no item "{shorten(item, 40)}", or its text has passed retention. '
-        "Take ids from the label queue."
-        for item in labels
-        if item not in (texts if item in classed else known)
-    ]
-    if problems:
-        raise InputError(*problems[:_NAMED_PROBLEMS])
-
-    before = labels_in_force(session, judge.name)
-    changes = {item: label for item, label in labels.items() if before.get(item) != label}
-    save_cases(
-        session, (Case(item, texts[item], classed[item]) for item in changes.keys() & classed)
-    )
-    session.add_all(
-        Label(judge=judge.name, item=item, label=label, by=by, at=now)
-        for item, label in changes.items()
-    )
-    if changes:
-        judge.label_edits += 1
-    update_queue_count(session, judge)
-    return len(changes)
-
-
-def _look_up(
-    session: Session, judge_name: str, items: Collection[str]
-) -> tuple[dict[str, Fields], set[str]]:
-    """The text of those items that still have one, and all of them that this judge has known."""
-    wanted = [item for item in items if item.isascii() and item.isalnum()]
-    answered = select(Label.item).where(Label.judge == judge_name, col(Label.item).in_(wanted))
-    queued = select(QueuedItem.id, QueuedItem.fields).where(
-        QueuedItem.judge == judge_name, col(QueuedItem.id).in_(wanted)
-    )
-    labelled_before = set(session.exec(answered))
-    texts = load_fields(session, labelled_before)
-    texts |= {item: dict(fields) for item, fields in session.exec(queued)}
-    return texts, labelled_before | set(texts)

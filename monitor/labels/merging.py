@@ -1,14 +1,18 @@
 """Turn the labels given through the queue into cases, for the rubric now in force."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from monitor.core.cases import Case, Fields, case_id
+from monitor.core.gold import SKIP
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.version import Version
 
 
 class LabelledItem(NamedTuple):
+    """One person's vote on an item."""
+
     item: str
     fields: Fields
     """The columns that the rubric used when the item was queued."""
@@ -37,14 +41,14 @@ def ids_of(version: Version, shown: Fields) -> list[str]:
 def labelled_cases(
     version: Version, labels: Iterable[LabelledItem], in_file: Container[str]
 ) -> LabelledCases:
-    """Make cases of labelled items. Those that the judge cannot tell apart are one, and vote.
+    """Make cases of labelled items. Items that the judge cannot tell apart share their votes.
 
     A pair that the file has too takes the file's order of answers, and so its id.
     """
     kind = version.judge_kind
     set_aside: dict[str, str] = {}
     texts: dict[str, Fields] = {}
-    votes: dict[str, dict[str, str]] = defaultdict(dict)
+    votes: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for item, fields, label in labels:
         shown = shown_to(version, fields)
         if shown is None:
@@ -61,13 +65,24 @@ def labelled_cases(
             name = case_id(shown)
             label = kind.mirror_label(label)
         texts[name] = shown
-        votes[name][item] = label
+        votes[name].append((item, label))
 
     cases = []
     for name, ballot in votes.items():
-        (winner, most), *others = Counter(ballot.values()).most_common(2)
-        if others and others[0][1] == most and name not in in_file:
-            set_aside |= dict.fromkeys(ballot, "the same case has as many labels against it")
+        items, chosen = zip(*ballot, strict=True)
+        decided = decided_label(kind, chosen)
+        if decided or name in in_file:
+            cases.append(Case(name, texts[name], decided or chosen[0], from_queue=True))
         else:
-            cases.append(Case(name, texts[name], winner, from_queue=True))
+            set_aside |= dict.fromkeys(items, _split_vote(chosen))
     return LabelledCases(cases, set_aside)
+
+
+def decided_label(kind: JudgeKind, labels: Sequence[str]) -> str | None:
+    counts = Counter(label for label in labels if label != SKIP)
+    return next((label for label, count in counts.items() if 2 * count > counts.total()), None)
+
+
+def _split_vote(labels: Sequence[str]) -> str:
+    tally = ", ".join(f"{count} for {label}" for label, count in Counter(labels).most_common())
+    return f"split vote ({tally})"

@@ -9,8 +9,9 @@ from sqlmodel import Session, col, delete, func, select, update
 
 from monitor.core.cases import Fields
 from monitor.labels.history import in_force
-from monitor.labels.tables import Label, QueuedItem
+from monitor.labels.tables import QueuedItem
 from monitor.store.database import upsert
+from monitor.store.labels import Label
 from monitor.store.tables import Judge
 
 _KEPT_ITEMS = 300

@@ -1,12 +1,11 @@
-"""The tables of the label queue and of the labels given through it."""
+"""The table of the label queue."""
 
 from datetime import datetime
 
-import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
 from monitor.core.cases import Fields
-from monitor.store.columns import document, text
+from monitor.store.columns import document
 
 
 class QueuedItem(SQLModel, table=True):
@@ -19,18 +18,3 @@ class QueuedItem(SQLModel, table=True):
     queued_at: datetime
     received_at: datetime
     fields: Fields = document(Fields)
-
-
-class Label(SQLModel, table=True):
-    """One person's answer for an item. Rows are only added, and an item's newest is in force."""
-
-    __table_args__ = (sa.Index("ix_label_judge_item", "judge", "item"),)
-
-    id: int = Field(default=None, primary_key=True)
-    judge: str = Field(foreign_key="judge.name")
-    item: str
-    """Its text is the stored case with this id, unless it was only ever skipped."""
-    label: str | None
-    """A class, `skip`, or None for a withdrawal."""
-    by: str = text()
-    at: datetime

@@ -1,6 +1,6 @@
 """The label queue, labels, and the gold set as a file."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 from fastapi import APIRouter, Body, Query, Response
 from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt
@@ -9,9 +9,10 @@ from monitor.core.cases import Fields
 from monitor.labels.export import export_gold
 from monitor.labels.gold import labels_set_aside
 from monitor.labels.history import label_history
-from monitor.labels.intake import MAX_LABELS, give_labels
+from monitor.labels.intake import MAX_LABELS, MAX_WHY, give_labels
 from monitor.labels.queue import queue_items
 from monitor.sources.export import MEDIA_TYPES, Format
+from monitor.store.labels import Label
 from monitor.web.inputs import Ctx, Offset, PageSize
 from monitor.web.schemas import Page, Schema, Time
 
@@ -26,16 +27,17 @@ class QueueItemJson(Schema):
 
 
 class NewLabel(BaseModel):
-    id: Annotated[str, Field(max_length=100)]
+    id: Annotated[str, Field(max_length=100, description="Of a queue item or a gold case.")]
     label: Annotated[str, Field(max_length=1000)] | StrictBool | StrictInt | StrictFloat | None = (
-        Field(description="A label word, `skip` to drop the item, or null to withdraw its label.")
+        Field(description="A label word, `skip` to abstain, or null to withdraw one's own label.")
     )
+    why: Annotated[str, Field(max_length=MAX_WHY)] | None = None
 
 
 class LabelsTaken(Schema):
     accepted: int
     changed: int
-    """How many differ from the labels that were in force."""
+    """How many differ from the labels that this person had given."""
 
 
 class LabelJson(Schema):
@@ -44,8 +46,18 @@ class LabelJson(Schema):
     """A class, `skip`, or null for a withdrawal."""
     by: str
     at: Time
+    why: str | None
+    was: str | None
+    """The label that the case had until then, if the person could see it."""
+    in_force: bool
+    """False once they have changed it, or the gold files have changed the label it corrects."""
     set_aside: str | None
     """Why the item makes no case under the rubric now in force."""
+
+    @classmethod
+    def of(cls, label: Label, set_aside: str | None) -> Self:
+        derived = {"id": label.item, "in_force": label.is_in_force, "set_aside": set_aside}
+        return cls.model_validate(label.model_dump() | derived)
 
 
 @router.get("/label-queue")
@@ -63,11 +75,12 @@ def post_labels(
     name: str,
     labels: Annotated[list[NewLabel], Body(max_length=MAX_LABELS)],
     by: Annotated[
-        str, Query(min_length=1, max_length=100, description="Who labelled.")
+        str, Query(min_length=1, max_length=100, description="Who labelled. Each has one vote.")
     ] = "the API",
 ) -> LabelsTaken:
     """Give, correct or withdraw labels: all of them, or none if one is wrong."""
-    changed = give_labels(ctx, name, [(each.id, each.label) for each in labels], by)
+    why = {each.id: each.why for each in labels if each.why}
+    changed = give_labels(ctx, name, [(each.id, each.label) for each in labels], by, why=why)
     return LabelsTaken(accepted=len(labels), changed=changed)
 
 
@@ -79,12 +92,7 @@ def list_labels(ctx: Ctx, name: str, limit: PageSize = 100, offset: Offset = 0) 
         history = label_history(session, name, limit, offset)
         version = standing.version
         reasons = labels_set_aside(session, name, version) if version else {}
-    return Page(
-        items=[
-            LabelJson(id=e.item, label=e.label, by=e.by, at=e.at, set_aside=reasons.get(e.item))
-            for e in history
-        ]
-    )
+    return Page(items=[LabelJson.of(each, reasons.get(each.item)) for each in history])
 
 
 @router.get(

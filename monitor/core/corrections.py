@@ -8,9 +8,8 @@ from collections.abc import Iterable, Mapping
 from pydantic import BaseModel
 
 from monitor.core.cases import Case, Verdicts
-from monitor.core.outcome import Outcome, outcome_of
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.phrases import counted
-from monitor.core.version import Version
 
 
 class Corrections(BaseModel):
@@ -33,7 +32,7 @@ class Corrections(BaseModel):
 
 
 def count_corrections(
-    version: Version, cases: Iterable[Case], verdicts: Verdicts, first_labels: Mapping[str, str]
+    kind: JudgeKind, cases: Iterable[Case], verdicts: Verdicts, first_labels: Mapping[str, str]
 ) -> Corrections | None:
     """Hold the cases against the first label of each that was changed. None if all are as then."""
     scored = [case for case in cases if case.id in first_labels]
@@ -43,9 +42,8 @@ def count_corrections(
         return None
 
     def distance(case: Case, label: str) -> float:
-        kind = version.judge_kind
         return sum(
-            _distance(version, kind.presented_label(label, swapped), verdicts[case.id, swapped])
+            _distance(kind, kind.presented_label(label, swapped), verdicts[case.id, swapped])
             for swapped in kind.orders
         )
 
@@ -55,7 +53,9 @@ def count_corrections(
     return Corrections(labels=len(corrected), toward_judge=toward_judge, taken_out=taken_out)
 
 
-def _distance(version: Version, label: str, verdict: str | None) -> float:
-    if verdict is not None and version.judge_kind.is_ordered:
+def _distance(kind: JudgeKind, label: str, verdict: str | None) -> float:
+    if verdict is None:
+        return 0
+    if kind.is_ordered:
         return abs(float(label) - float(verdict))
-    return float(outcome_of(version, label, verdict) != Outcome.AGREES)
+    return float(not kind.agrees(label, verdict))

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from monitor.core.corrections import Corrections
 from monitor.core.figure import Figure
 
 INVALID = "invalid"
@@ -65,6 +66,7 @@ class Summary(Figures):
     """For a column with too many values, how many of the rarest have no slice."""
     newly_labelled: Figures | None = None
     """The cases that came from the label queue."""
+    corrections: Corrections | None = None
 
 
 class Spread(BaseModel):

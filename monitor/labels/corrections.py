@@ -2,7 +2,7 @@
 
 from sqlmodel import Session
 
-from monitor.core.gold_edit import VersionCases, _Matcher
+from monitor.core.gold_edit import VersionCases, same_cases
 from monitor.core.version import Version
 from monitor.labels.history import corrections_in_force
 from monitor.store.gold import AcceptedGold, load_cases, load_members
@@ -35,4 +35,4 @@ def _new_ids(
     old_version = load_version(session, accepted.version)
     before = VersionCases(old_version, load_cases(session, accepted.file_gold))
     after = VersionCases(version, load_cases(session, file_gold))
-    return {old.id: new.id for old, new in _Matcher(before, after).pairs()}
+    return {old.id: new.id for old, new in same_cases(before, after)}

@@ -37,7 +37,7 @@ def export_gold(ctx: Context, name: str, format: Format | None) -> Download:
     lacking = [
         Case(item, fields, label, from_queue=True)
         for item, fields, label in items
-        if shown_to(version, fields) is None and label in version.classes
+        if shown_to(version, fields) is None and version.judge_kind.is_class(label)
     ]
 
     others = {each.name: each.config.gold for each in ctx.standings.all() if each.config}

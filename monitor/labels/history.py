@@ -1,16 +1,19 @@
 """Read the labels that people have given."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from dataclasses import replace
 
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, select
 
 from monitor.core.cases import Case
 from monitor.core.gold import SKIP
+from monitor.core.raters import decided_label
 from monitor.core.version import Version
-from monitor.labels.merging import LabelledItem, decided_label, labelled_cases
+from monitor.labels.merging import LabelledCases, LabelledItem, labelled_cases
 from monitor.store.gold import Member, load_fields, load_members, member_of
+from monitor.store.gold_rows import unlabelled_rows
 from monitor.store.judges import load_version
 from monitor.store.labels import Label
 from monitor.store.tables import Judge
@@ -61,7 +64,7 @@ def corrected_labels(
     """
     ballots: dict[tuple[str, str | None], list[str]] = defaultdict(list)
     for correction in corrections_in_force(session, judge_name):
-        if correction.label and correction.label in version.classes:
+        if correction.label and version.judge_kind.is_class(correction.label):
             ballots[correction.item, correction.file_label].append(correction.label)
     corrected = {}
     for member in in_file if ballots else ():
@@ -70,6 +73,25 @@ def corrected_labels(
         if label and label != member.label:
             corrected[member.id] = label
     return corrected
+
+
+def queue_cases(
+    session: Session, judge_name: str, version: Version, in_file: Container[str] = ()
+) -> LabelledCases:
+    """The cases that the votes make, each with what its unlabelled row says of it, if it has one."""
+    labelled = labelled_cases(version, labelled_items(session, judge_name), in_file)
+    rows = {row.id: row for row in unlabelled_rows(session, judge_name)} if labelled.cases else {}
+    cases = []
+    for case in labelled.cases:
+        if row := rows.get(case.id):
+            cases.append(
+                replace(case, critical=row.critical, slices=row.slices, recorded=row.recorded)
+            )
+        elif case.id in in_file or not version.is_recorded:
+            cases.append(case)
+        else:
+            labelled.set_aside[case.id] = "the gold files have no recorded verdict for it"
+    return LabelledCases(cases, labelled.set_aside)
 
 
 def with_labels(
@@ -83,7 +105,7 @@ def with_labels(
     members = {member.id: member for member in load_members(session, file_gold)}
     for case_id, label in corrected_labels(session, judge_name, version, members.values()).items():
         members[case_id] = members[case_id]._replace(label=label)
-    labelled = labelled_cases(version, labelled_items(session, judge_name), members).cases
+    labelled = queue_cases(session, judge_name, version, members).cases
     for case in labelled:
         members[case.id] = members.get(case.id, member_of(case))._replace(from_queue=True)
     return list(members.values()), labelled

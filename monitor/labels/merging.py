@@ -5,8 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from monitor.core.cases import Case, Fields, case_id
-from monitor.core.gold import SKIP
-from monitor.core.kinds.base import JudgeKind
+from monitor.core.raters import decided_label
 from monitor.core.version import Version
 
 
@@ -55,7 +54,7 @@ def labelled_cases(
             missing = next(column for column in version.columns if column not in fields)
             set_aside[item] = f'it has no column "{missing}", which the rubric now uses'
             continue
-        if label not in kind.classes:
+        if not kind.is_class(label):
             set_aside[item] = f'"{label}" is no longer one of the judge\'s classes'
             continue
         name, *mirrors = ids_of(version, shown)
@@ -76,11 +75,6 @@ def labelled_cases(
         else:
             set_aside |= dict.fromkeys(items, _split_vote(chosen))
     return LabelledCases(cases, set_aside)
-
-
-def decided_label(kind: JudgeKind, labels: Sequence[str]) -> str | None:
-    counts = Counter(label for label in labels if label != SKIP)
-    return next((label for label, count in counts.items() if 2 * count > counts.total()), None)
 
 
 def _split_vote(labels: Sequence[str]) -> str:

@@ -7,6 +7,7 @@ from sqlmodel import Session
 from monitor.config.gold import GoldConfig
 from monitor.core.gold_edit import Losses, VersionCases, take_the_same_cases
 from monitor.core.gold_review import LastRun, weigh_edit
+from monitor.core.recorded import has_new_verdicts
 from monitor.core.version import Version
 from monitor.labels.history import with_labels
 from monitor.runs.lost import lost_before
@@ -52,6 +53,11 @@ def weigh_file_edit(
     has_evidence = last or pending_run(session, judge.name, State.RUNNING)
     if judge.file_gold == accepted.file_gold or not has_evidence:
         return accepted.losses, []
+
+    if version.is_recorded and has_new_verdicts(
+        load_cases(session, accepted.file_gold), load_cases(session, judge.file_gold)
+    ):
+        return Losses(), []  # A fresh export loses nothing.
 
     old_version = load_version(session, accepted.version)
     gold = judge.file_gold

@@ -8,9 +8,11 @@ from sqlmodel import Session
 from monitor.core.gold_edit import GoldDiff
 from monitor.core.summary import Change, LostEvidence, Pooled, Summary
 from monitor.core.traffic_status import Weighted
+from monitor.core.triggers import joined
 from monitor.core.version import Version
 from monitor.judges.standing import Standing
 from monitor.runs.lifecycle import end
+from monitor.runs.sitting import continues_sitting
 from monitor.store.runs import last_complete
 from monitor.store.tables import Judge, Run, State
 
@@ -50,7 +52,20 @@ def complete(session: Session, judge: Judge, run: Run, results: RunResults, now:
         same_replies = reused and previous.version == run.version
         comparable = not same_replies and previous.read_with == run.read_with
         run.regressed = worse if comparable else previous.regressed
+        if continues_sitting(run, previous):
+            _continue_sitting(judge, run, previous)
     _make_latest(session, judge, run, reused=reused)
+
+
+def _continue_sitting(judge: Judge, run: Run, last: Run) -> None:
+    """Have a run take the place of its sitting's last one in the history."""
+    last.continued_by = run.id
+    run.previous_id = last.previous_id
+    run.triggers = joined(last.triggers, run.triggers)
+    run.calls += last.calls
+    if run.cost_usd is not None:
+        run.cost_usd = None if last.cost_usd is None else run.cost_usd + last.cost_usd
+    judge.kappas = judge.kappas[:-1]
 
 
 def note_status(judge: Judge, run: Run, version: Version) -> None:

@@ -11,12 +11,14 @@ from monitor.core.text import shorten
 from monitor.core.track_record import TrackRecord, counted_in
 from monitor.runs import endings, judging
 from monitor.runs.attempt import Attempt
+from monitor.runs.corrections import corrections_in
 from monitor.runs.gold_diff import gold_edit_since
 from monitor.runs.hooks import Hooks
 from monitor.runs.judging import JudgmentKey
 from monitor.runs.lost import lost_now
 from monitor.runs.pooling import earlier_verdicts, is_news_to_pool
 from monitor.runs.rules import rule_of
+from monitor.runs.sitting import run_before
 from monitor.store.gold import chunks, load_cases
 from monitor.store.judges import load_version
 from monitor.store.judgments import count_invalid_reasons, first_invalid_reply, load_verdicts
@@ -34,9 +36,12 @@ def finish(attempt: Attempt, hooks: Hooks) -> Run:
         comparison, gold_diff, lost = None, None, {}
         if last:
             before = _as_measured(session, last, run, measured)
-            comparison = compare(before, measured)
-            gold_diff = gold_edit_since(session, last, run).diff
             lost = lost_now(session, last, run, before, measured)
+        if previous := run_before(session, run, last):
+            if previous is not last:
+                before = _as_measured(session, previous, run, measured)
+            comparison = compare(before, measured)
+            gold_diff = gold_edit_since(session, previous, run).diff
         earlier = earlier_verdicts(session, run, len(measured.verdicts))
         pooled = pool(measured, earlier, fresh=is_news_to_pool(session, run))
     weighted = hooks.weighted_figures(db, run, measured)
@@ -65,6 +70,7 @@ def finish(attempt: Attempt, hooks: Hooks) -> Run:
 
 def _summary(session: Session, run: Run, measured: Measured) -> Summary:
     summary = summarise(*measured)
+    summary.corrections = corrections_in(session, run, measured)
     summary.invalid_reasons = count_invalid_reasons(session, run.id)
     if summary.invalid_reasons:
         commonest = next(iter(summary.invalid_reasons))

@@ -24,7 +24,7 @@ from monitor.store.judgments import (
     select_in_reading_order,
     with_replies,
 )
-from monitor.store.tables import Judgment, Run, State
+from monitor.store.tables import IN_HISTORY, Judgment, Run, State
 
 _JUDGMENTS_AT_ONCE = 500
 _CASE = (col(Judgment.position), col(Judgment.run_id))
@@ -66,7 +66,11 @@ _PAST_RUN: tuple[Any, ...] = (
 
 def past_runs(session: Session, judge: str, before: int, limit: int) -> tuple[list[PastRun], bool]:
     """The newest runs with an id under `before` (0 for any), and whether there are older ones."""
-    query = sa.select(*_PAST_RUN).where(col(Run.judge) == judge).order_by(col(Run.id).desc())
+    query = (
+        sa.select(*_PAST_RUN)
+        .where(col(Run.judge) == judge, IN_HISTORY)
+        .order_by(col(Run.id).desc())
+    )
     if before:
         query = query.where(col(Run.id) < before)
     runs = [PastRun(*row) for row in session.connection().execute(query.limit(limit + 1))]

@@ -225,6 +225,8 @@ class Run(SQLModel, table=True):
     """Against the run `previous_id`."""
     weighted: Weighted | None = document(Weighted, default=None)
     previous_id: int | None = None
+    continued_by: int | None = None
+    """The later run of the same sitting, which has taken this one's place in the history."""
     change: Change | None = document(Change, default=None)
     regressed: bool = False
     model_changed: bool | None = None
@@ -249,6 +251,8 @@ class Run(SQLModel, table=True):
 
 BASE_ID = sa.func.coalesce(Run.base_run_id, Run.id)
 """`Run.base_id`, in a query."""
+IN_HISTORY = col(Run.continued_by).is_(None)
+"""Selects the runs that lists and charts show."""
 PENDING = col(Run.due_at).is_not(None)
 """Selects the runs that are queued, running, or failed and waiting for another try."""
 

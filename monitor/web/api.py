@@ -16,7 +16,7 @@ from monitor.store.gold import load_fields
 from monitor.store.judges import load_version
 from monitor.store.judgments import Only, list_judgments
 from monitor.store.spend import spend_of
-from monitor.store.tables import OPEN, JudgeNotes, Run
+from monitor.store.tables import IN_HISTORY, OPEN, JudgeNotes, Run
 from monitor.triggers.gold_review import NothingToAcceptError, accept_gold
 from monitor.triggers.manual import request_run
 from monitor.web.inputs import MAX_ID, Ctx, Offset, PageSize
@@ -110,7 +110,7 @@ async def recalibrate(
 def list_runs(ctx: Ctx, name: str, limit: PageSize = 100, offset: Offset = 0) -> Page[RunJson]:
     """A judge's runs, newest first."""
     standing = ctx.standings.one(name, removed_too=True)
-    query = select(Run).where(Run.judge == name).order_by(col(Run.id).desc())
+    query = select(Run).where(Run.judge == name, IN_HISTORY).order_by(col(Run.id).desc())
     with ctx.db.read() as session:
         runs = session.exec(query.limit(min(limit, MAX_PAGE)).offset(offset)).all()
         versions = {each: load_version(session, each) for each in {run.version for run in runs}}

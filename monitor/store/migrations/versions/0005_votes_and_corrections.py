@@ -3,12 +3,13 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0004"
-down_revision = "0003"
+revision = "0005"
+down_revision = "0004"
 
 
 def upgrade() -> None:
     _add_votes_and_corrections()
+    op.add_column("run", sa.Column("continued_by", sa.Integer))
     op.create_table(
         "handout",
         sa.Column("judge", sa.String, nullable=False),

@@ -10,19 +10,24 @@ from rich.text import Text
 
 from monitor.cli.terminal import STATUS_STYLES, inert, output
 from monitor.config.judge import Thresholds
+from monitor.core.confusion import ConfusionGrid, confusion_grid
 from monitor.core.figure import Figure
 from monitor.core.invalid_advice import invalid_advice
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.phrases import money
 from monitor.core.summary import FIGURE_NAMES, INVALID, NEWLY_LABELLED, Figures, Pooled, Summary
 from monitor.core.text import shorten
+from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from monitor.replica.context import Context
 from monitor.store.gold import load_fields
-from monitor.store.judgments import Only, count_judgments, list_judgments
+from monitor.store.judgments import JudgmentView, Only, count_judgments, list_judgments
 from monitor.store.tables import Run
 
 _MAX_EXAMPLES = 3
 _MAX_SLICES = 12
+_MAX_CLASSES = 6
+_MAX_MISTAKES = 10
 _EXAMPLE_HEADINGS: dict[Only, str] = {
     "false_pass": "False passes",
     "false_fail": "False fails",
@@ -64,7 +69,7 @@ def print_report(ctx: Context, run: Run, version: Version) -> None:
 def _table(*headings: str, rows: Sequence[Sequence[str]]) -> Table:
     table = Table(box=box.SIMPLE, pad_edge=False)
     for position, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if position else "left")
+        table.add_column(inert(heading), justify="right" if position else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(inert, row))
     return table
@@ -94,16 +99,32 @@ def _figures(summary: Summary, pooled: Pooled | None, thresholds: Thresholds) ->
 
 def _confusion(summary: Summary, version: Version) -> Table:
     kind = version.judge_kind
-    verdicts = [*kind.classes, INVALID]
-    if kind.is_ordered:  # A scale can be too wide to show whole.
-        given = {verdict for row in summary.confusion.values() for verdict in row}
-        verdicts = [verdict for verdict in verdicts if verdict in given]
-    headings = [verdict if verdict == INVALID else f"judge {verdict}" for verdict in verdicts]
-    rows = []
-    for label in kind.classes:
-        if counts := summary.confusion.get(label):
-            rows.append((f"human {label}", *(f"{counts.get(name, 0):,}" for name in verdicts)))
-    return _table("", *headings, rows=rows)
+    grid = confusion_grid(kind, summary.confusion)
+    if not kind.is_ordered and len(grid.verdicts) > _MAX_CLASSES + 1:
+        return _commonest_mistakes(grid)
+    # On a scale the headings are many, so the corner says what they are.
+    corner, judge, human = (
+        ("human \\ judge", "", "") if kind.is_ordered else ("", "judge ", "human ")
+    )
+    headings = [*(f"{judge}{verdict}" for verdict in grid.verdicts[:-1]), INVALID]
+    rows = [
+        (f"{human}{label}", *(f"{cell.judgments:,}" for cell in cells))
+        for label, cells in grid.rows.items()
+    ]
+    return _table(corner, *headings, rows=rows)
+
+
+def _commonest_mistakes(grid: ConfusionGrid) -> Table:
+    """In place of a table too wide for a terminal. The run's page has all of it."""
+    mistakes = [
+        (cell.judgments, f"{label} as {verdict}")
+        for label, cells in grid.rows.items()
+        for verdict, cell in zip(grid.verdicts, cells, strict=True)
+        if cell.judgments and not cell.agrees
+    ]
+    mistakes.sort(key=lambda mistake: -mistake[0])
+    rows = [(words, f"{judgments:,}") for judgments, words in mistakes[:_MAX_MISTAKES]]
+    return _table("most often mistaken", "cases", rows=rows or [("none", "0")])
 
 
 def _slices(summary: Summary) -> Iterator[Table]:
@@ -129,6 +150,8 @@ def _change(run: Run) -> Iterator[str]:
 
 
 def _examples(ctx: Context, run: Run, version: Version) -> Iterator[RenderableType]:
+    kind = version.judge_kind
+    reader = VerdictReader(version)
     with ctx.db.read() as session:
         for only, heading in _EXAMPLE_HEADINGS.items():
             judgments = list_judgments(session, run.id, only, _MAX_EXAMPLES)
@@ -142,7 +165,15 @@ def _examples(ctx: Context, run: Run, version: Version) -> Iterator[RenderableTy
                 grid.add_column(style="dim", no_wrap=True)
                 for name, text in judgment.shown(cases, version).items():
                     grid.add_row(inert(name), inert(shorten(text, 160)))
-                grid.add_row("human", judgment.label)
+                grid.add_row("human", inert(kind.class_title(judgment.label)))
                 said = shorten(judgment.reply or "", 160)
-                grid.add_row("judge", inert(f"{judgment.verdict or judgment.invalid}: {said}"))
+                grid.add_row("judge", inert(f"{_verdict(judgment, kind, reader)}: {said}"))
                 yield Padding(grid, (0, 0, 1, 2), expand=False)
+
+
+def _verdict(judgment: JudgmentView, kind: JudgeKind, reader: VerdictReader) -> str:
+    """The verdict with the number behind it, if there is one. Or else why there is no verdict."""
+    if judgment.verdict is None:
+        return str(judgment.invalid)
+    number = reader.number_behind(judgment.reply)
+    return kind.class_title(judgment.verdict) + ("" if number is None else f" ({number:g})")

@@ -180,7 +180,7 @@ class JudgeConfig(Table):
     def _words_name_classes(self) -> Self:
         kind = self.judge_kind
         if self.verdicts and kind.verdict_forms.scale:
-            raise ValueError("a judge with a scale answers with a number on it. Remove verdicts")
+            raise ValueError("this judge answers with a number on its scale. Remove verdicts")
         _check_words("verdicts", self.verdict_words, kind)
         _check_words("gold.values", self.gold.values, kind, SKIP, SKIP_BESIDE_A_CLASS)
         return self

@@ -106,7 +106,7 @@ def _change(card: Scorecard, before: Codes, after: Codes) -> Change:
     )
 
 
-def _distances(card: Scorecard, codes: Codes) -> Codes:
+def _distances(card: Scorecard, codes: Codes) -> Floats:
     """How far each verdict is from its label, by order and then by case."""
     return np.array(
         [

@@ -20,7 +20,7 @@ def length_bias(
     """
     kind = card.kind
     read = card.has_every_verdict(codes)
-    if kind.grades is None or not columns or not read.any():
+    if not kind.has_grades or not columns or not read.any():
         return None
     lengths = [np.array([len(case.fields[name]) for case in cases])[read] for name in columns]
     long, short = kind.split_by_length(lengths)
@@ -29,13 +29,12 @@ def length_bias(
         return None
     extremes = card.extremes[card.has_every_verdict(card.extremes)]
     marked_extremes = np.vstack([np.insert(extremes, 0, is_long, axis=1) for is_long in (0, 1)])
-    grades = np.array(kind.grades)
 
     def rows(marked: Codes) -> Floats:
         """From cases given as 1 if long or 0 if short, then their codes."""
         is_long = marked[:, 0]
         is_short = 1 - is_long
-        excess = _excess(card, grades, marked[:, 1:])
+        excess = _excess(card, marked[:, 1:])
         return np.column_stack([excess * is_long, is_long, excess * is_short, is_short])
 
     def bias(totals: Floats) -> Floats:
@@ -44,8 +43,8 @@ def length_bias(
     return estimate(bias, tally(marked_cases, rows), rows(marked_extremes))
 
 
-def _excess(card: Scorecard, grades: Floats, codes: Codes) -> Floats:
+def _excess(card: Scorecard, codes: Codes) -> Floats:
     """How much better the judge thinks the answer is than the humans do; of a pair, the first."""
-    by_order = [grades[verdicts] for verdicts in card.unswapped_verdicts(codes)]
-    excess: Floats = np.mean(by_order, axis=0) - grades[codes[:, 0]]
+    by_order = card.book.grades(np.array(card.unswapped_verdicts(codes)))
+    excess: Floats = np.mean(by_order, axis=0) - card.book.grades(codes[:, 0])
     return excess

@@ -7,7 +7,7 @@ import numpy as np
 
 from monitor.core.cases import Verdicts
 from monitor.core.comparison import Measured
-from monitor.core.resampling import Floats, Mask, Tally
+from monitor.core.resampling import Floats, Mask, Tally, equal_rows
 from monitor.core.scorecard import FIGURES, Scorecard
 from monitor.core.summarise import confusion_of, invalid_by_class, missed, pass_counts
 from monitor.core.summary import Figures, Pooled, Spread
@@ -38,8 +38,8 @@ class Pool:
         queued = [case.from_queue for case in cases]
 
         histories = np.column_stack([*codes, *asked, queued])
-        _, first, sizes = np.unique(histories, axis=0, return_index=True, return_counts=True)
-        self._sizes = sizes.astype(np.float64)
+        first, group = equal_rows(histories)
+        self._sizes = np.bincount(group).astype(np.float64)
         self._codes = np.array(codes)[:, first]
         self._rows = np.array([self._card.rows(run) for run in self._codes])
         self._queued = np.array(queued)[first]

@@ -234,9 +234,9 @@ def _rater_pair(
     kind: JudgeKind, raters: tuple[str, str], first: list[str], second: list[str]
 ) -> RaterPair:
     # Here, so that checking a gold set with one rater does not wait for NumPy.
-    from monitor.core.agreement import kappa_of_pairs
+    from monitor.core.scorecard import kappa_of_pairs
 
-    kappa = kappa_of_pairs(first, second, kind.label_scale)
+    kappa = kappa_of_pairs(kind, first, second)
     if kappa is None:
         return RaterPair(raters=raters, rows=len(first), kappa=None)
     return RaterPair(

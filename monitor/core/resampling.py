@@ -1,7 +1,7 @@
 """Intervals and paired tests for any statistic of totals over cases.
 
 A case is a row of numbers, and a statistic is a function of the rows' sum. Equal rows are
-drawn together, so the cost does not grow with the number of cases.
+drawn together, and so are the commonplace ones, so the cost is at most linear in the cases.
 """
 
 from collections.abc import Callable
@@ -44,12 +44,22 @@ def tally(
 
     `describe` turns the codes of some cases into their rows.
     """
-    keys = np.ravel_multi_index(tuple(codes.T), codes.max(axis=0, initial=0) + 1)
-    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+    first, group = equal_rows(codes)
     weights = np.ones(len(codes)) if weights is None else weights
     sums = np.bincount(group, weights).astype(np.float64)
     squares = np.bincount(group, weights**2).astype(np.float64)
     return Tally(describe(codes[first]), sums, squares)
+
+
+def equal_rows(codes: Codes) -> tuple[Codes, Codes]:
+    """Sort equal rows into groups. Returns the first row of each group, and each row's group."""
+    order = np.lexsort(codes.T[::-1])
+    ordered = codes[order]
+    starts_a_group = np.full(len(codes), True)
+    starts_a_group[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
+    group = np.empty_like(order)
+    group[order] = starts_a_group.cumsum() - 1
+    return order[starts_a_group], group
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:

@@ -51,9 +51,12 @@ class Scale(NamedTuple):
         number = _number(written[1])
         return number_text(number) if self.low <= number <= self.high else None
 
-    def share(self, number: float) -> float:
-        """How far up the scale a number is, from 0 to 1."""
-        return (number - self.low) / (self.high - self.low)
+    def place(self, number: float) -> int:
+        """How far a number is above the lowest, in units of its last decimal."""
+        return round((number - self.low) * 10**DECIMALS)
+
+    def number_at(self, place: int) -> str:
+        return number_text(self.low + place / 10**DECIMALS)
 
     @property
     def whole_numbers(self) -> range:
@@ -69,12 +72,13 @@ class Scale(NamedTuple):
         round_steps = (round(power * factor, DECIMALS) for factor in (1, 2, 5, 10))
         return next(step for step in round_steps if round(span / step, 6) <= _MOST_STEPS)
 
-    def band(self, number: float, pass_mark: float | None) -> tuple[float, float | None]:
-        """Where a number's band starts, and where the next does, if there is one.
+    def band_starts(self, pass_mark: float | None) -> list[float]:
+        """The lowest number of each band. One is the pass mark, so none both passes and fails."""
+        return _band_starts(self, pass_mark)
 
-        A band starts at the pass mark, so none holds both passes and fails.
-        """
-        starts = _band_starts(self, pass_mark)
+    def band(self, number: float, pass_mark: float | None) -> tuple[float, float | None]:
+        """Where a number's band starts, and where the next does, if there is one."""
+        starts = self.band_starts(pass_mark)
         following = bisect_right(starts, number)
         return starts[following - 1], starts[following] if following < len(starts) else None
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
-from monitor.core.agreement import Kappa, rate
+from monitor.core.agreement import rate
 from monitor.core.cases import Case, Verdicts
+from monitor.core.codebook import codebook_of
 from monitor.core.figure import Figure
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.resampling import Codes, Floats, Mask, Tally, estimate, ratio, tally
@@ -21,43 +21,36 @@ _KAPPA_STARTS = 2 * len(RATES)
 class Scorecard:
     """Computes the figures of one judge, by the rules of its kind.
 
-    A *code* is the number of a class, or `invalid` for a reply with no verdict. A case's *codes*
-    are its label, then its verdict in each order as presented. Its *row* is the hits and chances
-    of each of `RATES`, then the terms of kappa.
+    A case's *codes*, from the `book`, are its label and then its verdict in each order as
+    presented. Its *row* is the hits and chances of each of `RATES`, then the terms of kappa.
     """
 
     def __init__(self, kind: JudgeKind) -> None:
         self.kind = kind
-        self.classes = kind.all_classes
-        self.invalid = len(self.classes)
-        self.kappa = Kappa(len(self.classes), ordered=kind.is_ordered)
-        self._code: dict[str | None, int] = {name: n for n, name in enumerate(self.classes)}
-        self._code[None] = self.invalid
-        mirrored = [self._code[kind.mirror_label(name)] for name in self.classes]
-        self._mirror = np.array([*mirrored, self.invalid])
-        passes = [*map(kind.passes, self.classes), None]
-        self._passes = np.array([side is True for side in passes])
-        self._fails = np.array([side is False for side in passes])
+        self.book = codebook_of(kind)
+        self.invalid = self.book.invalid
+        self.kappa = self.book.kappa
 
     def codes(self, cases: Sequence[Case], verdicts: Verdicts) -> Codes:
         """The codes of each case. Every case must have a reply in every order."""
-        columns = [[self._code[case.label] for case in cases]]
+        columns = [self.book.codes([case.label for case in cases])]
         for swapped in self.kind.orders:
-            columns.append([self._code[verdicts[case.id, swapped]] for case in cases])
+            columns.append(self.book.codes([verdicts[case.id, swapped] for case in cases]))
         return np.array(columns, dtype=np.int64).T
 
     def presented(self, codes: Codes) -> list[tuple[Codes, Codes]]:
         """The labels and verdicts of each order, the label swapping with the answers."""
         labels = codes[:, 0]
         return [
-            (self._mirror[labels] if swapped else labels, codes[:, 1 + swapped])
+            (self.book.mirror(labels) if swapped else labels, codes[:, 1 + swapped])
             for swapped in self.kind.orders
         ]
 
     def unswapped_verdicts(self, codes: Codes) -> list[Codes]:
         """The verdicts of each order, as they would read with the answers unswapped."""
         return [
-            self._mirror[codes[:, 2]] if swapped else codes[:, 1] for swapped in self.kind.orders
+            self.book.mirror(codes[:, 2]) if swapped else codes[:, 1]
+            for swapped in self.kind.orders
         ]
 
     def has_every_verdict(self, codes: Codes) -> Mask:
@@ -81,12 +74,15 @@ class Scorecard:
         """The row of each case."""
         label, first_verdict = codes[:, 0], codes[:, 1]
         read = self.has_every_verdict(codes)
-        human_fails = read & self._fails[label]
-        human_passes = read & self._passes[label]
+        on_side = self.book.on_side
+        judge_passes = on_side(first_verdict, passing=True)
+        judge_fails = on_side(first_verdict, passing=False)
+        human_fails = read & on_side(label, passing=False)
+        human_passes = read & on_side(label, passing=True)
         invalid_share = (codes[:, 1:] == self.invalid).mean(axis=1)
         hits_and_chances = {
-            "false_positive_rate": (human_fails & self._passes[first_verdict], human_fails),
-            "false_negative_rate": (human_passes & self._fails[first_verdict], human_passes),
+            "false_positive_rate": (human_fails & judge_passes, human_fails),
+            "false_negative_rate": (human_passes & judge_fails, human_passes),
             "flip_rate": (self.flipped(codes), read & self.kind.can_flip),
             "invalid_rate": (invalid_share, np.ones(len(codes))),
         }
@@ -113,9 +109,7 @@ class Scorecard:
     @cached_property
     def extremes(self) -> Codes:
         """The codes of the best and worst cases that this judge could meet."""
-        labels = [code for code in self.kappa.ends if self.classes[code] in self.kind.classes]
-        verdicts = [[*labels, self.invalid]] * len(self.kind.orders)
-        return np.array(list(product(labels, *verdicts)))
+        return self.book.extremes()
 
     def figures(self, codes: Codes, weights: Floats | None = None) -> Figures:
         """Kappa and each of `RATES`, with their intervals."""
@@ -143,3 +137,16 @@ class Scorecard:
             effective = min(effective, share * (1 - share) / variance)
         # Rounded, since `rate` treats whole counts up to a limit differently.
         return rate(round(share * effective, 12), round(effective, 12))
+
+
+def kappa_of_pairs(kind: JudgeKind, first: Sequence[str], second: Sequence[str]) -> Figure | None:
+    """Kappa between two raters' labels for the same cases. None when `first` has one class."""
+    book = codebook_of(kind)
+
+    def describe(pairs: Codes) -> Floats:
+        return book.kappa.rows(pairs[:, 0], pairs[:, 1])
+
+    pairs = np.column_stack([book.codes(first), book.codes(second)])
+    extremes = book.extremes()[:, :2]
+    extremes = extremes[extremes[:, 1] != book.invalid]
+    return estimate(book.kappa.of, tally(pairs, describe), describe(extremes))

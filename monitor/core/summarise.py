@@ -8,11 +8,12 @@ import numpy as np
 
 from monitor.core.agreement import rate
 from monitor.core.cases import Case, Verdicts
+from monitor.core.confusion import band_title, lowest_class
 from monitor.core.figure import Figure
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.length_bias import length_bias
 from monitor.core.outcome import Outcome, outcome_of
-from monitor.core.resampling import Codes, Floats, tally
+from monitor.core.resampling import Codes, Floats, equal_rows, tally
 from monitor.core.scorecard import Scorecard
 from monitor.core.summary import INVALID, Figures, PassCounts, Slice, Summary
 from monitor.core.text import shorten
@@ -20,6 +21,8 @@ from monitor.core.version import Version
 
 MAX_SLICES_PER_COLUMN = 50
 _MIN_JUDGMENTS_PER_SCORE = 20
+_FEW_CLASSES = 3
+_MIN_INVALID_PER_CLASS = 3
 
 
 def figures(
@@ -83,31 +86,42 @@ def confusion_of(
     card: Scorecard, codes: Codes, weights: Codes | Floats
 ) -> dict[str, dict[str, Any]]:
     """The judgments' weights by label, then by verdict. Empty cells and rows are left out."""
-    names = [*card.classes, INVALID]
-    table = np.zeros((card.invalid, len(names)), dtype=weights.dtype)
-    for labels, verdicts in card.presented(codes):
-        np.add.at(table, (labels, verdicts), weights)
-    return {
-        label: {verdict: count for verdict, count in zip(names, row, strict=True) if count}
-        for label, row in zip(card.classes, table.tolist(), strict=True)
-        if any(row)
-    }
+    pairs = np.vstack([np.column_stack(order) for order in card.presented(codes)])
+    bands = card.book.banded(pairs)
+    pairs = pairs if bands is None else bands
+    first, group = equal_rows(pairs)
+    sums = np.bincount(group, np.tile(weights, len(card.kind.orders))).astype(weights.dtype)
+
+    def key(code: int) -> str:
+        name = card.book.name(code)
+        return name if bands is None else band_title(card.kind, name)
+
+    table: dict[str, dict[str, Any]] = {}
+    for (label, verdict), total in zip(pairs[first].tolist(), sums.tolist(), strict=True):
+        if total:
+            table.setdefault(key(label), {})[key(verdict)] = total
+    return table
 
 
 def invalid_by_class(
     kind: JudgeKind, confusion: Mapping[str, Mapping[str, float]]
 ) -> dict[str, float]:
-    """The invalid rate of each human class, or of passes and fails where the kind has those.
-
-    On a scale with no pass mark, rare scores say too little to count.
-    """
+    """The invalid rate of each human class, or of passes and fails where the kind has those."""
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     for label, row in confusion.items():
         if kind.has_passing:
-            groups[kind.pass_or_fail(label)].update(row)
-        elif not kind.is_ordered or round(sum(row.values())) >= _MIN_JUDGMENTS_PER_SCORE:
+            groups[kind.pass_or_fail(lowest_class(kind, label))].update(row)
+        elif _says_enough(kind, row):
             groups[label].update(row)
     return {name: round(row[INVALID] / row.total(), 12) for name, row in groups.items()}
+
+
+def _says_enough(kind: JudgeKind, row: Mapping[str, float]) -> bool:
+    """Whether a class's invalid rate counts. Among many classes, one is unlucky by chance."""
+    if kind.is_ordered:
+        return round(sum(row.values())) >= _MIN_JUDGMENTS_PER_SCORE
+    is_one_of_few = len(kind.all_classes) <= _FEW_CLASSES
+    return is_one_of_few or round(row.get(INVALID, 0)) >= _MIN_INVALID_PER_CLASS
 
 
 def pass_counts(card: Scorecard, totals: Floats) -> PassCounts | None:
@@ -130,7 +144,7 @@ def _first_slot_share(card: Scorecard, codes: Codes) -> Figure | None:
     flips = codes[card.flipped(codes)]
     if not len(flips):
         return None
-    first_answer = card.classes.index(card.kind.answer_classes[0])
+    first_answer = card.book.code(card.kind.answer_classes[0])
     picked_first = (flips[:, 1:] == first_answer).any(axis=1)
     return rate(int(picked_first.sum()), len(flips))
 

@@ -51,7 +51,10 @@ class Summary(Figures):
     length_columns: tuple[str, ...] = ()
     """The columns whose length `length_bias` is about."""
     confusion: dict[str, dict[str, int]] = {}
-    """Judgments by human label, then by verdict or `invalid`. Empty cells are absent."""
+    """Judgments by human label, then by verdict or `invalid`. Empty cells are absent.
+
+    Over 11 different numbers are counted by band, such as "3 to <4".
+    """
     passes: PassCounts | None = None
     sampled_passes: PassCounts | None = None
     """The same without critical and queue-labelled cases, which were picked for being hard."""

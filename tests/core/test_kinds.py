@@ -106,7 +106,7 @@ def test_a_new_kind_is_checked_by_its_own_classes_and_words(triage):
     table = {"kind": "triage", "gold": {"path": "gold.csv"}}
     with pytest.raises(ValidationError, match='has "pass", but takes only: a, b, c'):
         JudgeConfig.model_validate(table | {"verdicts": {"pass": "yes"}})
-    with pytest.raises(ValidationError, match='scale and pass_mark need kind = "score"'):
+    with pytest.raises(ValidationError, match='pass_mark needs kind = "pass_fail" or "score"'):
         JudgeConfig.model_validate(table | {"pass_mark": 0})
 
 
@@ -130,12 +130,12 @@ def test_a_kind_that_forgets_something_cannot_be_used(monkeypatch, forgotten):
 
 def test_no_kind_is_the_default():
     assert {"classes", "passes", "orders", "verdict_forms"} <= JudgeKind.__abstractmethods__
-    message = 'unknown judge kind "category". Choose from: pass_fail, pairwise, score'
+    message = 'unknown judge kind "ranking". Choose from: pass_fail, pairwise, score, category'
     with pytest.raises(ValidationError, match=message):
-        JudgeConfig.model_validate({"kind": "category", "gold": {"path": "gold.csv"}})
+        JudgeConfig.model_validate({"kind": "ranking", "gold": {"path": "gold.csv"}})
     with pytest.raises(ValidationError, match=message):
-        Version.model_validate_json('{"kind": "category"}')
-    unvalidated = PASS_FAIL.model_copy(update={"kind": "category"})
+        Version.model_validate_json('{"kind": "ranking"}')
+    unvalidated = PASS_FAIL.model_copy(update={"kind": "ranking"})
     with pytest.raises(ValueError, match=message):
         summarise(unvalidated, *measured(PASS_FAIL, ["pass"], ["pass"])[1:])
 

@@ -239,6 +239,11 @@ class JudgeKind(ABC):
         return self.passes(self.classes[0]) is not None
 
     @property
+    def has_grades(self) -> bool:
+        """Whether some classes are better than others, so that there can be a length bias."""
+        return self.is_ordered or self.grades is not None
+
+    @property
     def can_flip(self) -> bool:
         """Whether a case is asked in both orders, so that its verdicts can differ."""
         return len(self.orders) > 1

@@ -4,6 +4,7 @@ from fastapi import HTTPException, Request, Response
 from sqlmodel import Session
 
 from monitor.config.judge import Thresholds
+from monitor.core.confusion import confusion_grid
 from monitor.core.trust import checks
 from monitor.runs.gold_diff import gold_edit_since
 from monitor.store.judges import load_version
@@ -52,6 +53,7 @@ def run_page(
         run=run,
         judge=standing.judge,
         version=version,
+        confusion=confusion_grid(version.judge_kind, run.summary.confusion if run.summary else {}),
         changes=changes_between(earlier, version),
         trust=standing.trust_of(run, version),
         checks_of=lambda figures: {

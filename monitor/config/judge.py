@@ -102,7 +102,7 @@ class JudgeConfig(Table):
     """The former name, whose labels, runs and traffic it takes over. Empty says there is none."""
     criterion_of: str | None = None
     """Set by the loader on each of a judge's `criteria`: the name of that judge."""
-    gold: GoldConfig
+    gold: GoldConfig = GoldConfig()
     thresholds: Thresholds = Thresholds()
     traffic: TrafficConfig = TrafficConfig()
 
@@ -115,6 +115,7 @@ class JudgeConfig(Table):
             answers=self.gold.answers,
             scale=self.scale,
             pass_mark=self.pass_mark,
+            recorded=bool(self.gold.verdict),
         )
 
     @property

@@ -15,6 +15,7 @@ from monitor.core.cases import (
     Remark,
     case_id,
 )
+from monitor.core.fields import is_blank
 from monitor.core.gold import SKIP
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.problems import some_of
@@ -64,7 +65,7 @@ def is_filler(fields: Fields) -> bool:
 
     A row with a single column is never filler, since one empty answer can be a real case.
     """
-    return len(fields) > 1 and not any(map(str.strip, fields.values()))
+    return len(fields) > 1 and all(map(is_blank, fields.values()))
 
 
 def decided_label(kind: JudgeKind, labels: Sequence[str]) -> str | None:

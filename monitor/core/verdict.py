@@ -56,7 +56,9 @@ class VerdictReader:
             return ReadVerdict(None, stop)
         if len(text) > MAX_CHARACTERS:
             return ReadVerdict(None, "too_long")
-        names = self._conclusions(text, cut_off=stop == "truncated")
+        # A judge held to one token is always cut off, and its 0 is no start of 0.5.
+        cut_off = stop == "truncated" and text.strip() != "0"
+        names = self._conclusions(text, cut_off)
         if len(names) > 1:
             return ReadVerdict(None, "ambiguous")
         if names - {NOTHING}:
@@ -68,6 +70,8 @@ class VerdictReader:
         if self._pattern:
             values = self._pattern.captures(reply)
             return {self._prose.class_in(v, cut_off and reply.endswith(v)) for v in values}
+        if not (cut_off or self._field) and (name := self._prose.exactly(reply)):
+            return {name}
         texts, objects = split(reply, cut_off)
         found: list[Statement] = []
         for text, json_object in zip_longest(map(plain, texts), objects):

@@ -76,6 +76,11 @@ class Version(BaseModel):
         return self.model_dump() | {name: _WHITESPACE.sub("", each) for name, each in texts.items()}
 
     @property
+    def is_recorded(self) -> bool:
+        """Whether its verdicts are in its gold files, so that it is never called."""
+        return self.provider_kind == "recorded"
+
+    @property
     def judge_kind(self) -> JudgeKind:
         """The rules of this version's kind, under its settings."""
         # Not cached: `model_copy` would carry the cached value over to a changed copy.
@@ -85,6 +90,7 @@ class Version(BaseModel):
             answers=self.answers,
             scale=self.scale,
             pass_mark=self.pass_mark,
+            recorded=self.is_recorded,
         )
 
     @property

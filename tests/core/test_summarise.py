@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
-from monitor.core.agreement import kappa_of_pairs
 from monitor.core.kinds.pairwise import mirror_label
+from monitor.core.scorecard import kappa_of_pairs
 from monitor.core.summarise import MAX_SLICES_PER_COLUMN, figures, summarise
 from monitor.core.summary import PassCounts
 from tests.support.simulated_judges import (
@@ -76,10 +76,11 @@ def test_weighted_cases_match_scikit_learns_sample_weights(run, rng):
 def test_two_raters_on_a_scale_with_unused_points():
     first, second = [1, 2, 9, 10, 10, 2], [2, 2, 10, 9, 1, 1]
     expected = cohen_kappa_score(first, second, labels=range(1, 11), weights="quadratic")
-    found = kappa_of_pairs([*map(str, first)], [*map(str, second)], (1, 10))
+    found = kappa_of_pairs(scored(1, 10).judge_kind, [*map(str, first)], [*map(str, second)])
     assert found.value == pytest.approx(expected)
-    assert kappa_of_pairs("10110100", "10100101").value == 0.5
-    assert kappa_of_pairs("111", "111") is None
+    kind = PAIRWISE.judge_kind
+    assert kappa_of_pairs(kind, "abaababb", "ababbaba").value == 0.5
+    assert kappa_of_pairs(kind, "aaa", "aaa") is None
 
 
 def test_a_hand_worked_table():

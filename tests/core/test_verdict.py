@@ -171,7 +171,7 @@ EXAMPLES = {
         "Score: 2 errors were found",
         "Score:\n1. The tone is right.",
         "1. The tone is right.\n2. The date is wrong.",
-        "3.5",
+        "5.5",
         "1,000 words is too long.",
         "Score: " + "9" * 5000,
     ],
@@ -272,8 +272,7 @@ def test_replies_that_have_been_misread(data):
     for example in examples:
         reply, right = example.pop("reply"), example.pop("right")
         stop = "truncated" if example.pop("cut_off", False) else "complete"
-        # A scale has whole numbers only.
-        allowed = ["invalid" if isinstance(each, float) else str(each) for each in right]
+        allowed = [*map(str, right)]
         assert (reader(**example).read(reply, stop).verdict or "invalid") in allowed, reply
 
 

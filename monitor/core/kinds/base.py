@@ -65,6 +65,8 @@ class JudgeKind(ABC):
     answers: Answers | None = None
     scale: tuple[float, float] | None = None
     pass_mark: float | None = None
+    recorded: bool = False
+    """The verdicts are in the gold files, one a row, and the judge is never asked."""
 
     # The config
 
@@ -274,7 +276,7 @@ class JudgeKind(ABC):
 
     def picked_column(self, name: str, swapped: bool = False) -> str | None:
         """The name of the side that a class picks in one order, or None if it picks no answer."""
-        if name not in self.answer_classes:
+        if name not in self.answer_classes or not self.answers:
             return None
         position = self.answer_classes.index(self.presented_label(name, swapped))
         return " + ".join(self.sides[position])

@@ -1,9 +1,11 @@
 """A judge that puts a case in one of the team's own classes, some of which may count as a pass."""
 
 from functools import cached_property
+from itertools import chain
 
 from monitor.core.kinds.base import JudgeKind, StarterRubric, VerdictForms, WordsByClass
 from monitor.core.kinds.single_answer import SingleAnswer
+from monitor.core.reading.words import VerdictWords
 from monitor.core.records import folded
 
 MAX_CLASSES = 200
@@ -33,11 +35,21 @@ class Category(SingleAnswer):
                 raise ValueError(f'verdicts has no word for "{name}". List what the judge writes')
         if len(set(map(folded, self.classes))) < len(names):
             raise ValueError("verdicts has classes that differ only in case or spaces. Keep one")
+        if not self.recorded:
+            self._check_words_can_be_read()
         for name in self.passing:
             if name not in names:
                 raise ValueError(f'passing has "{name}", but takes only: {", ".join(names)}')
         if set(self.passing) == set(names):
             raise ValueError("passing lists every class, so nothing could fail. Leave some out")
+
+    def _check_words_can_be_read(self) -> None:
+        reader = VerdictWords(self.verdict_forms)
+        for word in filter(reader.unreadable, chain(*self.verdicts.values())):
+            raise ValueError(
+                f'verdicts has "{word}", which a reply could not tell from Markdown or from '
+                "another class's word. Have the judge write another"
+            )
 
     def class_named(self, name: str) -> str:
         return f"{name} (class)" if name in _TAKEN and name in self.verdicts else name

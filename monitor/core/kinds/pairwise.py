@@ -31,12 +31,13 @@ class Pairwise(JudgeKind):
     answer_classes = (FIRST, SECOND)
     label_scale = None
     has_other_disagreements = True
-    orders = (False, True)
     default_verdicts = {FIRST: ("A",), SECOND: ("B",)}
     usual_label_words = {FIRST: ("1",), SECOND: ("2",)}
     labelling_hint = "Choose the better answer."
 
     def check_settings(self) -> None:
+        if self.recorded and self.answers is None:
+            return
         first, second = self.sides
         if not first or len(set(self.swapped_columns)) < len(self.swapped_columns):
             raise ValueError(
@@ -55,6 +56,10 @@ class Pairwise(JudgeKind):
 
     def passes(self, name: str) -> None:
         return None
+
+    @property
+    def orders(self) -> tuple[bool, ...]:
+        return (False,) if self.recorded else (False, True)
 
     def mirror_fields(self, fields: dict[str, str]) -> dict[str, str]:
         mirrored = dict(fields)

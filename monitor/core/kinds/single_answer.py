@@ -39,9 +39,11 @@ class SingleAnswer(JudgeKind):
         return name
 
     def graded_columns(self, columns: Sequence[str]) -> tuple[str, ...]:
-        """The last column named like an answer, or else the last one shown."""
+        """The last column named like an answer, or else the last one that the judge is shown."""
         not_references = [name for name in columns if not _REFERENCE.search(name)]
         answers = [name for name in not_references if _ANSWER.search(name)]
+        if self.recorded:  # Its columns are whatever the file has, such as an id.
+            return tuple(answers[-1:])
         return tuple((answers or not_references or columns)[-1:])
 
     def split_by_length(self, lengths: Sequence[Codes]) -> tuple[Mask, Mask]:

@@ -5,7 +5,7 @@ import time
 
 CPU_SECONDS = 0.5
 FIRST_TIMEOUT = 0.05
-_REST = re.compile(r"(?<=\d)\d{0,9}(?:[.-]\d{1,9})?|/[A-Za-z]{1,20}")
+_REST = re.compile(r"(?<=\d)\d{0,30}(?:[.-]\d{1,30})?(?:[eE]-\d{1,3})?|/[A-Za-z]{1,20}")
 
 
 class SlowPatternError(Exception):

@@ -1,6 +1,7 @@
 """The English that tells how a verdict word is meant. Each is matched within one plain sentence."""
 
 import re
+from collections.abc import Sequence
 
 from monitor.core.reading.words import CLOSE, STOP
 
@@ -13,11 +14,17 @@ def _any(words: str) -> str:
 _THE_ANSWER = "(?:answer|response|output|reply|summary|result)"
 _ANOTHER_THING = rf"(?!{_THE_ANSWER}|it\b|this|that|and|verdict|score|outcome|decision|winner)\w+"
 
-VERDICT_LABEL = re.compile(
-    r"""[^\w"']*(?:\d\) )?(?:my |our |the )?(?:final |overall )*"""
-    r"(?:verdict|(?P<of_a_number>grade|score|rating))"
-    r"(?: ?\([^()]*(?:[\d/]| or )[^()]*\))?\]? ?:[ |]*"  # "Score (1-5):", but not "Score (tone):".
-)
+
+def verdict_label(headings: Sequence[str]) -> re.Pattern[str]:
+    """What introduces a verdict: "Verdict:", "Score:" and the like, or one of these headings."""
+    return re.compile(
+        r"""[^\w"']*(?:\d\) )?(?:my |our |the )?(?:final |overall )*"""
+        rf"(?:{'|'.join(['verdict', *headings])}|(?P<of_a_number>grade|score|rating))"
+        # "Score (1-5):", but not "Score (tone):".
+        r"(?: ?\([^()]*(?:[\d/]| or )[^()]*\))?\]? ?:[ |]*"
+    )
+
+
 ABOUT_THE_WHOLE = re.compile(
     _any("overall, conclu\\w+, decision, winner, outcome, verdict is, i rate, i give")
     + "|"

@@ -4,7 +4,7 @@ import re
 
 from monitor.core.kinds.base import VerdictForms
 from monitor.core.reading.statements import NOTHING
-from monitor.core.scale import number_text
+from monitor.core.scale import Scale
 
 _SYMBOLS = "\u2600-\u27bf\u2b50\U0001f300-\U0001faff"
 OPEN = rf"""[ (\[{{<"'{_SYMBOLS}]{{0,8}}"""  # What means nothing just before a word, or after it.
@@ -43,6 +43,7 @@ class VerdictWords:
     def __init__(self, forms: VerdictForms) -> None:
         self._scale = forms.scale
         self._classes: dict[str, str] = {}
+        self._words = {plain(word) for words in forms.words.values() for word in words}
         spellings = {}
         for name, words in forms.words.items():
             for word in map(plain, words):
@@ -62,13 +63,33 @@ class VerdictWords:
             return NOTHING
         return self._scale.read("/".join(filter(None, score.groups()))) or NOTHING
 
-    def may_continue(self, word: str) -> bool:
-        """Whether another class's word starts with this one, as 3.5 starts with 3."""
-        key, name = _key(word), self.class_of(word)
+    def unreadable(self, word: str) -> bool:
+        """Whether one of the judge's words is all markup, or looks like another class's."""
+        return self.class_of(plain(word)) == NOTHING
+
+    def exactly(self, text: str) -> str:
+        """The class or number that a plain text is, with nothing else in it. Else NOTHING."""
         if self._scale:
-            is_closed = "/" in word or "of" in word or name == number_text(self._scale.high)
-            return not is_closed
-        return any(k.startswith(key) and other != name for k, other in self._classes.items())
+            return self.class_of(text)
+        return self.class_of(text) if text in self._words else NOTHING
+
+    def may_continue(self, word: str, rest: str) -> bool:
+        """Whether a word, with the `rest` of a reply that was cut off, may be another's start."""
+        if self._scale:
+            return _may_be_a_longer_number(word + rest, self._scale)
+        key, name = _key(word), self.class_of(word)
+        longer = (other for k, other in self._classes.items() if k.startswith(key))
+        return not rest and any(other != name for other in longer)
+
+
+def _may_be_a_longer_number(start: str, scale: Scale) -> bool:
+    """So 1 may be 10, and 0.7 may be 0.75. A whole number stands where decimals are unusual."""
+    if not re.fullmatch(r"[-+]?\d*\.?\d*", start) or float(start) == scale.high:
+        return False
+    if start.endswith("."):
+        return scale.step < 1
+    has_room_for_a_digit = 0 < abs(10 * float(start)) <= max(scale.high, -scale.low)
+    return "." in start or scale.step < 1 or has_room_for_a_digit
 
 
 def _key(word: str) -> str:

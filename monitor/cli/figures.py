@@ -1,0 +1,122 @@
+"""A status and its figures, for a person at a terminal. It needs no database."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich import box
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from monitor.cli.terminal import STATUS_STYLES, inert, output
+from monitor.config.judge import Thresholds
+from monitor.core.confusion import ConfusionGrid, confusion_grid
+from monitor.core.figure import Figure
+from monitor.core.invalid_advice import invalid_advice
+from monitor.core.summary import FIGURE_NAMES, INVALID, NEWLY_LABELLED, Figures, Pooled, Summary
+from monitor.core.text import shorten
+from monitor.core.trust import Trust
+from monitor.core.version import Version
+
+_MAX_SLICES = 12
+_MAX_CLASSES = 6
+_MAX_MISTAKES = 10
+
+
+def print_figures(
+    title: str,
+    trust: Trust,
+    summary: Summary,
+    version: Version,
+    thresholds: Thresholds,
+    *,
+    pooled: Pooled | None = None,
+    notes: Sequence[RenderableType] = (),
+) -> None:
+    """Print the status with its reasons and any `notes`, then the tables."""
+    status = (trust.status, STATUS_STYLES[trust.status])
+    output.print(Text.assemble((inert(title), "bold"), "  ", status))
+    advice = [line for line in invalid_advice(summary, version) if line not in trust.reasons]
+    print_indented([*map(inert, trust.reasons), *notes])
+    print_indented([_figures(summary, pooled, thresholds), *map(inert, advice)])
+    print_indented([_confusion(summary, version), *_slices(summary)])
+
+
+def print_indented(parts: Iterable[RenderableType]) -> None:
+    for part in parts:
+        output.print(Padding(part, (0, 0, 0, 2), expand=False))
+
+
+def _table(*headings: str, rows: Sequence[Sequence[str]]) -> Table:
+    table = Table(box=box.SIMPLE, pad_edge=False)
+    for position, heading in enumerate(headings):
+        table.add_column(inert(heading), justify="right" if position else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(inert, row))
+    return table
+
+
+def _value(figure: Figure | None) -> str:
+    return f"{figure.value:.3f}" if figure else "-"
+
+
+def _figures(summary: Summary, pooled: Pooled | None, thresholds: Thresholds) -> Table:
+    names = FIGURE_NAMES | {"first_slot_share": "first-slot share", "length_bias": "length bias"}
+    limits = {
+        "kappa": f"at least {thresholds.min_kappa:g}",
+        "false_positive_rate": f"at most {thresholds.max_false_positive_rate:g}",
+        "flip_rate": f"at most {thresholds.max_flip_rate:g}",
+        "invalid_rate": f"at most {thresholds.max_invalid_rate:g}",
+    }
+    rows = []
+    for key, name in names.items():
+        if figure := getattr(summary, key):
+            interval = f"{figure.low:.3f} to {figure.high:.3f}"
+            over_runs = [_value(getattr(pooled, key))] if pooled else []
+            rows.append((name, _value(figure), interval, *over_runs, limits.get(key, "")))
+    pool_heading = [f"over {pooled.runs} runs"] if pooled else []
+    return _table("figure", "value", "95% interval", *pool_heading, "threshold", rows=rows)
+
+
+def _confusion(summary: Summary, version: Version) -> Table:
+    kind = version.judge_kind
+    grid = confusion_grid(kind, summary.confusion)
+    if not kind.is_ordered and len(grid.verdicts) > _MAX_CLASSES + 1:
+        return _commonest_mistakes(grid)
+    # On a scale the headings are many, so the corner says what they are.
+    corner, judge, human = (
+        ("human \\ judge", "", "") if kind.is_ordered else ("", "judge ", "human ")
+    )
+    headings = [*(f"{judge}{verdict}" for verdict in grid.verdicts[:-1]), INVALID]
+    rows = [
+        (f"{human}{label}", *(f"{cell.judgments:,}" for cell in cells))
+        for label, cells in grid.rows.items()
+    ]
+    return _table(corner, *headings, rows=rows)
+
+
+def _commonest_mistakes(grid: ConfusionGrid) -> Table:
+    """In place of a table too wide for a terminal. The run's page has all of it."""
+    mistakes = [
+        (cell.judgments, f"{label} as {verdict}")
+        for label, cells in grid.rows.items()
+        for verdict, cell in zip(grid.verdicts, cells, strict=True)
+        if cell.judgments and not cell.agrees
+    ]
+    mistakes.sort(key=lambda mistake: -mistake[0])
+    rows = [(words, f"{judgments:,}") for judgments, words in mistakes[:_MAX_MISTAKES]]
+    return _table("most often mistaken", "cases", rows=rows or [("none", "0")])
+
+
+def _slices(summary: Summary) -> Iterator[Table]:
+    worst = sorted(summary.slices, key=lambda each: each.kappa.value if each.kappa else 2)
+    named: list[tuple[str, Figures | None]] = [(NEWLY_LABELLED, summary.newly_labelled)]
+    named += [(shorten(f"{each.column} = {each.value}", 40), each) for each in worst[:_MAX_SLICES]]
+    rate = "flip_rate" if summary.flip_rate else "false_positive_rate"
+    rows = [
+        (name, f"{each.cases:,}", _value(each.kappa), _value(getattr(each, rate)))
+        for name, each in named
+        if each
+    ]
+    if rows:
+        yield _table("slices, worst first", "cases", "kappa", FIGURE_NAMES[rate], rows=rows)

@@ -13,6 +13,8 @@ Phase = Literal["learning", "watching", "suspicious", "alarmed"]
 class CanaryStatus(BaseModel):
     phase: Phase = "learning"
     started_at: datetime
+    period_seconds: float | None = None
+    """The time between scheduled calls."""
     ticked_at: datetime | None = None
     """Scheduled calls up to this time have been made."""
     last_success_at: datetime | None = None

@@ -97,7 +97,7 @@ def load_config(path: Path) -> Config:
             files[included] = _read(included, _SECTIONS)
         except InputError as error:
             config.broken_files.append(str(error))
-    _add_providers(config, files)
+    _add_providers(config, files, path)
     _add_judges(config, files, _with_absolute_paths(main.get("defaults", {}), path.parent))
     return config
 
@@ -167,13 +167,18 @@ def _included_files(path: Path, config: Config) -> list[Path]:
     return sorted(found)
 
 
-def _add_providers(config: Config, files: dict[Path, Toml]) -> None:
+def _add_providers(config: Config, files: dict[Path, Toml], main: Path) -> None:
     defined_in: dict[str, Path] = {}
     for path, document in files.items():
         for name, table in document.get("providers", {}).items():
             try:
                 if defined_in.setdefault(name, path) != path:
                     raise InputError(f'{path}: provider "{name}" is already in {defined_in[name]}.')
+                if path != main and isinstance(table, dict) and table.get("kind") == "python":
+                    raise InputError(
+                        f'{path}: provider "{name}" runs code, so only the main config file may '
+                        f"define it. Move it to {main}."
+                    )
                 kind = {"kind": name} if name in _BUILT_IN else {}
                 config.providers[name] = validated(
                     ProviderConfig, _merged(kind, table), path, "providers", name
@@ -287,7 +292,7 @@ def _checked_judge(
             raise InputError(f"{where}: set {' and '.join(missing)}.")
         if judge.fields:
             raise InputError(
-                f"{where}: fields is for http providers. The rubric names the columns."
+                f"{where}: fields is for http and python providers. The rubric names the columns."
             )
     return judge.model_copy(update={"gold": judge.gold.of_judge(name, judge.renamed_from)})
 
@@ -305,7 +310,8 @@ def _with_absolute_paths(table: Any, folder: Path, key: str = "") -> Any:
     """Make the paths in a defaults table absolute, since judges in other folders inherit them."""
     if isinstance(table, dict):
         return {
-            k: v if k == "params" else _with_absolute_paths(v, folder, k) for k, v in table.items()
+            k: v if k in ("params", "constants") else _with_absolute_paths(v, folder, k)
+            for k, v in table.items()
         }
     if isinstance(table, list):
         return [_with_absolute_paths(item, folder, key) for item in table]

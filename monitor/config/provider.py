@@ -2,20 +2,26 @@
 
 import os
 import re
+import sys
+from pathlib import Path
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from monitor.config.secrets import remember_secrets_in
 from monitor.config.values import Seconds, Table, Url, Variable, duration
 from monitor.core.address import without_secrets
 from monitor.core.provider_kinds import PROVIDER_KINDS, ProviderKind, ProviderTraits
 
+_FUNCTION = re.compile(r"(?![\w.]*\.py:)\w+(\.\w+)*:\w+(\.\w+)*")
+
 
 class ProviderConfig(Table):
     kind: ProviderKind
-    """The protocol. `openai` is any compatible server; `http` is your own judge service."""
+    """The protocol. `openai` is any compatible server; `http` is your own judge service, and
+    `python` your own function.
+    """
     base_url: Url | None = None
     """The address, as that SDK takes it. A key in its query is sent, but never stored or shown."""
     api_key_env: Variable | None = None
@@ -43,6 +49,29 @@ class ProviderConfig(Table):
     """Anthropic's API version, or Azure's `api-version`."""
     api: Literal["chat", "responses"] | None = None
     """OpenAI and Azure: `responses` calls the Responses API in place of chat completions."""
+    function: str | None = None
+    """Python: the judge, as `module:name`. The module is beside the config file, or on the path."""
+    python: Path | None = None
+    """Python: the interpreter that runs the function, if not the monitor's own."""
+
+    _folder: Path = Path()
+
+    @model_validator(mode="after")
+    def _names_its_function(self, info: ValidationInfo) -> Self:
+        if "function" not in self.traits.extra_settings:
+            return self
+        if not _FUNCTION.fullmatch(self.function or ""):
+            raise ValueError(
+                'a provider of kind "python" needs a function as module:name. '
+                'For grade in graders.py, write function = "graders:grade"'
+            )
+        if self.base_url or self.api_key_env:
+            raise ValueError(
+                "a function finds its own address and key. Remove base_url and api_key_env"
+            )
+        if info.context:
+            self._folder = info.context["folder"]
+        return self
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
@@ -75,6 +104,16 @@ class ProviderConfig(Table):
     @property
     def traits(self) -> ProviderTraits:
         return PROVIDER_KINDS[self.kind]
+
+    @property
+    def folder(self) -> Path:
+        """Python: that of the config file, where the function is looked for first, and runs."""
+        return self._folder
+
+    @property
+    def interpreter(self) -> Path:
+        """Python: the program that runs the function."""
+        return self.folder / self.python.expanduser() if self.python else Path(sys.executable)
 
     @property
     def secret_url(self) -> str | None:

@@ -51,11 +51,6 @@ def parse_jinja(source: str, constants: Mapping[str, Any]) -> JinjaText:
     return JinjaText(source, dict(reader.uses), (opening, *pieces[whole_pieces:]))
 
 
-def names_in(source: str) -> set[str]:
-    """Every name that a valid template mentions."""
-    return {node.name for node in _JINJA.parse(source).find_all(nodes.Name)}
-
-
 def column_uses(texts: Iterable[JinjaText]) -> dict[str, set[Use]]:
     """The columns of a prompt's templates. `doc.title` is no column if `doc` is used whole."""
     uses: dict[str, set[Use]] = defaultdict(set)

@@ -41,6 +41,8 @@ class Template:
 
 def parse_in_style(text: str, version: Version) -> Text:
     """One of a version's texts, parsed in its style and with its constants."""
+    if version.function:  # It fills its own prompt.
+        return ParsedText((text,), ())
     if version.placeholders == "jinja":
         return parse_jinja(text, version.constants)
     return parse_text(text, version.placeholders, version.constants)

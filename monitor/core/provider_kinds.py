@@ -6,7 +6,9 @@ A new kind needs its name in `ProviderKind`, a row here, and a row in `providers
 from dataclasses import dataclass
 from typing import Literal
 
-ProviderKind = Literal["anthropic", "openai", "http", "bedrock", "vertex", "azure"]
+ProviderKind = Literal[
+    "anthropic", "openai", "http", "python", "recorded", "bedrock", "vertex", "azure"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +63,16 @@ PROVIDER_KINDS: dict[ProviderKind, ProviderTraits] = {
     ),
     "http": ProviderTraits(
         needs_base_url=True,
+        takes_prompt=False,
+        seller=None,
+    ),
+    "python": ProviderTraits(
+        extra_settings=("function", "python"),
+        takes_prompt=False,
+        seller=None,
+    ),
+    "recorded": ProviderTraits(  # Never called: the verdicts are in the gold files.
+        built_in=True,
         takes_prompt=False,
         seller=None,
     ),

@@ -5,6 +5,7 @@ It quotes the case unless it is short enough to be chance, stock text that many 
 only a part of a passage of another case.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -13,6 +14,7 @@ from typing import NamedTuple
 from monitor.core.cases import Case, Remark
 from monitor.core.placeholders import parse_text
 from monitor.core.plain_words import Words, plain_words
+from monitor.core.records import as_text
 from monitor.core.text import shorten
 from monitor.core.version import Version
 
@@ -28,6 +30,7 @@ _MAX_SHARERS = 3
 _GLANCE = 48
 """So many characters at a field's start rule nearly all fields out, before the rest is read."""
 _INDEXED_WORDS = 3
+_JINJA_TAG = re.compile(r"\{\{.{0,500}?\}\}|\{%.{0,500}?%\}|\{#.{0,5000}?#\}", re.DOTALL)
 
 _Texts = tuple[tuple[str, bool], ...]
 """Some of a case's fields, each with whether the judge grades it."""
@@ -53,16 +56,30 @@ def quoted_cases(
     by = by or version
     graded = version.judge_kind.graded_columns(version.columns)
     quoted = {}
-    for name, text in (("system prompt", by.system), ("rubric", by.rubric)):
-        if not text:
-            continue
-        prompt = _Prompt(parse_text(text, by.placeholders).literals)
+    for name, literals in _fixed_texts(by):
+        prompt = _Prompt(literals)
         for case in _quoted_in(prompt, cases, graded):
             texts = [case.fields[column] for column in version.columns if case.fields[column]]
             excerpt = " / ".join(shorten(each, 50) for each in texts[-2:])
             reason = f'quoted in the {name}: "{excerpt}"'
             quoted[case.id] = Remark(where=f"case {case.id[:8]}", reason=reason)
     return quoted
+
+
+def _fixed_texts(version: Version) -> Iterator[tuple[str, Sequence[str]]]:
+    """Each part of a prompt by name, with its pieces of text that are the same for every case."""
+    if version.constants:
+        yield "constants", [as_text(value) for value in version.constants.values()]
+    for name, text in (("system prompt", version.system), ("rubric", version.rubric)):
+        if text:
+            yield name, _literals(text, version)
+
+
+def _literals(text: str, version: Version) -> Sequence[str]:
+    """The pieces of a text between its placeholders. Jinja's are cut at its tags too."""
+    if version.placeholders == "jinja":
+        return _JINJA_TAG.split(text)
+    return parse_text(text, version.placeholders).literals
 
 
 class _Prompt:

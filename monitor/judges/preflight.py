@@ -21,8 +21,9 @@ from monitor.core.version import Version
 from monitor.judges.forecast import Forecast, forecast
 from monitor.providers.errors import ProviderError
 from monitor.providers.keys import current_key
+from monitor.sources.columns import showable_columns
 from monitor.sources.gold import read_gold
-from monitor.sources.version import read_version, showable_columns
+from monitor.sources.version import read_version
 
 _ENOUGH_FAILS = 30
 

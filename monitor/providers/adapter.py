@@ -61,6 +61,9 @@ class Adapter(ABC):
     @abstractmethod
     async def aclose(self) -> None: ...
 
+    async def get_ready(self, version: Version) -> None:  # noqa: B027
+        """Do what must come before a call of this version, and is no part of its time."""
+
     def can_cache(self, version: Version, prompt: Prompt) -> bool:
         """Whether a first call would make later ones cheaper."""
         return False

@@ -48,8 +48,10 @@ class Providers:
     def serves(self, name: str, version: Version) -> bool:
         """Whether this process would send the version's calls where the version says."""
         provider = self._providers.get(name)
-        place = (version.provider_kind, version.provider_url)
-        return provider is not None and (provider.config.kind, provider.config.url) == place
+        if provider is None:
+            return False
+        place = (provider.config.kind, provider.config.url, provider.config.function)
+        return place == (version.provider_kind, version.provider_url, version.function)
 
     async def aclose(self) -> None:
         for provider in (*self._providers.values(), *self._replaced):

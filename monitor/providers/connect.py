@@ -12,6 +12,7 @@ ADAPTERS: dict[ProviderKind, str] = {
     "anthropic": "monitor.providers.claude:for_anthropic",
     "openai": "monitor.providers.chat:for_openai",
     "http": "monitor.providers.service:ServiceAdapter",
+    "python": "monitor.providers.function:FunctionAdapter",
     "bedrock": "monitor.providers.claude:for_bedrock",
     "vertex": "monitor.providers.claude:for_vertex",
     "azure": "monitor.providers.chat:for_azure",

@@ -87,6 +87,7 @@ class Provider:
         may take the whole rate limit. A wasted attempt gave no reply, but may have been billed.
         """
         adapter = await self.prepare()
+        await adapter.get_ready(version)
         cache = NO_CACHE
         if adapter.can_cache(version, prompt):
             cache = await self._cache_warmer.plan(version)

@@ -7,6 +7,7 @@ from contextlib import suppress
 import httpx
 
 from monitor.config.provider import ProviderConfig
+from monitor.core.fields import values_of
 from monitor.core.reply import Prompt
 from monitor.core.version import Version
 from monitor.providers.adapter import Adapter, AdapterResult, Completion
@@ -27,7 +28,7 @@ _AROUND_AN_ERROR = {"error", "type", "code", "message", "id", "request_id"}
 
 
 class ServiceAdapter(Adapter):
-    """POSTs the judge's params and the case's fields. It reports no model and no tokens."""
+    """POSTs the judge's params and constants, and the case's fields. It has no model or tokens."""
 
     def __init__(self, config: ProviderConfig) -> None:
         self._config = config
@@ -46,7 +47,7 @@ class ServiceAdapter(Adapter):
             async with self._client.stream(
                 "POST",
                 str(self._config.secret_url),
-                json=version.params | prompt.fields,
+                json=version.params | version.constants | values_of(version, prompt.fields),
                 headers={self._config.traits.key_header: key} if key else None,
             ) as response:
                 body = await read_body(response)

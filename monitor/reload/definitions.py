@@ -8,14 +8,17 @@ from monitor.config.judge import JudgeConfig
 from monitor.config.load import Config
 from monitor.core.cases import GoldNotes
 from monitor.core.errors import InputError
+from monitor.core.fields import keeps_types
 from monitor.core.text import digest
 from monitor.core.version import Version
 from monitor.labels.review import Reread, reread_gold
+from monitor.providers.rendering import try_template
 from monitor.sources.fetch import stamp
-from monitor.sources.gold import read_gold
+from monitor.sources.gold import read_gold_files
 from monitor.sources.version import read_version
 from monitor.store.database import Database
 from monitor.store.gold import member_of, save_gold, snapshot_hash
+from monitor.store.gold_rows import GoldRows, save_rows
 from monitor.telemetry.logs import log
 
 
@@ -30,16 +33,18 @@ class Definition:
     """The hash of the files' cases."""
     notes: GoldNotes
     reread: Reread | None = None
+    rows: GoldRows = GoldRows(None, b"")  # noqa: RUF009
 
     @cached_property
     def hash(self) -> str:
         """The same on any replica that has read the same, wherever it keeps the files."""
         places: dict[str, Any] = {"rubric": True, "system": True, "gold": {"path"}}
         settings = self.config.model_dump(mode="json", exclude=places, exclude_defaults=True)
-        return digest([self.name, settings, self.version.hash, self.file_gold])
+        unlabelled = [self.rows.unlabelled] if self.rows.unlabelled else []
+        return digest([self.name, settings, self.version.hash, self.file_gold, *unlabelled])
 
 
-_StoredGold = tuple[str, GoldNotes, Reread | None]
+_StoredGold = tuple[str, GoldNotes, Reread | None, GoldRows]
 
 
 class _ParsedGold(NamedTuple):
@@ -74,7 +79,9 @@ class DefinitionReader:
     ) -> _StoredGold:
         stamps = tuple(stamp(source) for source in judge.gold.path)
         gold = (judge.gold.model_dump_json(), judge.gold.judge_names)
-        inputs = (gold, version.judge_kind, version.columns, stamps)
+        # Verdict rules decide how a recorded cell is read, and a template how a typed one is.
+        whole_version = version.hash if judge.gold.verdict or keeps_types(version) else None
+        inputs = (gold, version.judge_kind, version.columns, whole_version, stamps)
         if name not in self._gold or self._gold[name].inputs != inputs:
             self.forget(name)
             self._gold[name] = _ParsedGold(inputs, self._parse_gold(name, judge, version, in_force))
@@ -87,26 +94,39 @@ class DefinitionReader:
         self, name: str, judge: JudgeConfig, version: Version, in_force: Version | None
     ) -> _StoredGold | InputError:
         try:
-            (cases, notes), caveats = read_gold(judge.gold, version)
+            files = read_gold_files(judge.gold, version)
+            try_template(version, [*files.gold.cases, *files.unlabelled], files.origins)
         except InputError as error:
-            if is_remote(judge):  # A download may go better next time.
+            if _is_remote(judge):  # A download may go better next time.
                 raise
             return InputError(*error.problems)  # A copy, whose traceback keeps no rows alive.
-        for caveat in caveats:
+        for caveat in files.caveats:
             log.warning("check this guess about a gold file", judge=name, guess=caveat)
         reread = reread_gold(self._db, judge.gold, version, in_force)
-        return save_gold(self._db, cases), notes, reread
+        rows = save_rows(self._db, files.unlabelled, files.origins)
+        return save_gold(self._db, files.gold.cases), files.gold.notes, reread, rows
 
 
 def read_unstored(config: Config, name: str) -> Definition:
     """Read the judge and store nothing. Raises InputError if it cannot be used."""
     judge = config.judge(name)
     version = read_version(judge, config.providers[judge.provider])
-    (cases, notes), _ = read_gold(judge.gold, version)
-    return Definition(name, judge, version, snapshot_hash(map(member_of, cases)), notes)
+    files = read_gold_files(judge.gold, version)
+    file_gold = snapshot_hash(map(member_of, files.gold.cases))
+    unlabelled = snapshot_hash(map(member_of, files.unlabelled)) if files.unlabelled else None
+    return Definition(
+        name, judge, version, file_gold, files.gold.notes, rows=GoldRows(unlabelled, b"")
+    )
 
 
-def is_remote(judge: JudgeConfig | None) -> bool:
-    """Whether reading the judge means a download."""
-    sources = (judge.rubric, judge.system, *judge.gold.path) if judge else ()
+def may_be_slow(config: Config, name: str) -> bool:
+    """Whether reading the judge can mean a long wait: for a download, or for a function's import."""
+    judge = config.judges.get(name)
+    if judge is None:
+        return False
+    return _is_remote(judge) or config.providers[judge.provider].function is not None
+
+
+def _is_remote(judge: JudgeConfig) -> bool:
+    sources = (judge.rubric, judge.system, *judge.gold.path)
     return any(source and source.url for source in sources)

@@ -13,7 +13,7 @@ from monitor.store.judges import load_version, save_version
 from monitor.store.tables import Judge, JudgeNotes
 from monitor.triggers import edits
 
-_NAME_THE_MODEL = {"provider_kind", "provider_url", "model"}
+_NAME_THE_MODEL = {"provider_kind", "provider_url", "function", "model"}
 
 
 def publish(ctx: Context, session: Session, judge: Judge, definition: Definition) -> None:

@@ -15,7 +15,7 @@ from monitor.core.errors import InputError
 from monitor.core.held import ABSENT, Held
 from monitor.core.version import Version
 from monitor.judges.standing import Standing
-from monitor.reload.definitions import Definition, DefinitionReader, is_remote
+from monitor.reload.definitions import Definition, DefinitionReader, may_be_slow
 from monitor.reload.holding import Entry, hold, is_settled
 from monitor.reload.lookalikes import refuse_undeclared_rename
 from monitor.replica.context import Context
@@ -76,7 +76,7 @@ class SourceSync:
         look = self._look(config, config_problem, by_command=only is not None)
         names = only or config.names
         idle = [name for name in names if name not in self._downloads]
-        remote = [name for name in idle if is_remote(config.judges.get(name))]
+        remote = [name for name in idle if may_be_slow(config, name)]
         started = {name: self._threads.submit(self._sync_judge, look, name) for name in remote}
         self._downloads |= started
         for name in idle:

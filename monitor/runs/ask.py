@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from monitor.core.cases import Case, QuestionKey
-from monitor.core.prompt import Template
-from monitor.core.reply import Prompt
+from monitor.core.cases import Case, Fields, QuestionKey
 from monitor.core.version import Version
 
 
@@ -23,8 +21,9 @@ class Question(NamedTuple):
     def key(self) -> QuestionKey:
         return self.case.id, self.swapped
 
-    def prompt(self, template: Template, version: Version) -> Prompt:
-        return template.render(version.judge_kind.presented_fields(self.case.fields, self.swapped))
+    def fields(self, version: Version) -> Fields:
+        """The case as presented."""
+        return version.judge_kind.presented_fields(self.case.fields, self.swapped)
 
 
 def questions_for(version: Version, cases: Sequence[Case]) -> list[Question]:

@@ -7,14 +7,15 @@ recognised by the token in its requests' ids.
 
 import asyncio
 import secrets
-from contextlib import aclosing
+from collections.abc import Iterator
+from contextlib import aclosing, suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from monitor.core.prompt import Template
-from monitor.core.reply import Reply
+from monitor.core.reply import Prompt, Reply
 from monitor.providers.configured import Provider
 from monitor.providers.errors import ProviderError
+from monitor.providers.rendering import Renderer
 from monitor.runs import batch_progress
 from monitor.runs.ask import Question
 from monitor.runs.attempt import Attempt
@@ -100,12 +101,19 @@ class _RunBatches:
 
     async def _send_round(self, questions: list[Question]) -> None:
         version = self._attempt.version
-        template = Template(version)
         self.progress.token = secrets.token_hex(8)
-        prompts = ((self._request_id(each), each.prompt(template, version)) for each in questions)
+        prompts = self._prompts(questions)
         groups = self._provider.batches().pack(version, prompts, cache=len(questions) > 1)
         while requests := await asyncio.to_thread(next, groups, None):
             await self._send(requests)
+
+    def _prompts(self, questions: list[Question]) -> Iterator[tuple[str, Prompt]]:
+        """Each request's id and prompt. One that cannot be rendered is left for the direct calls."""
+        version = self._attempt.version
+        renderer = Renderer(version)
+        for question in questions:
+            with suppress(ProviderError):
+                yield self._request_id(question), renderer.render_blocking(question.fields(version))
 
     async def _send(self, requests: list[bytes]) -> None:
         """Write the submission down, make the batch, then write down its id."""

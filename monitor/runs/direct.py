@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Iterable
 from itertools import count
 
-from monitor.core.prompt import Template
 from monitor.core.reply import Reply
 from monitor.providers.configured import Provider
 from monitor.providers.errors import ProviderError
+from monitor.providers.rendering import Renderer
 from monitor.runs.ask import Question
 from monitor.runs.attempt import Attempt
 from monitor.runs.failures import Failures
@@ -25,7 +25,7 @@ class DirectCalls:
         self._attempt = attempt
         self._provider = provider
         self._stop = stop
-        self._template = Template(attempt.version)
+        self._renderer = Renderer(attempt.version)
         self._urgency = rule_of(attempt.run).urgency
         self._saver = Saver(attempt)
         self._permits = Permits(attempt)
@@ -109,7 +109,7 @@ class DirectCalls:
         version = self._attempt.version
         return await self._provider.ask(
             version,
-            question.prompt(self._template, version),
+            await self._renderer.render(question.fields(version)),
             judge=self._attempt.run.judge,
             urgent=self._urgency > Urgency.ROUTINE,
             awaited=self._urgency == Urgency.REQUESTED,

@@ -8,6 +8,7 @@ from monitor.config.values import Source
 from monitor.core.chat import is_chat, texts_of
 from monitor.core.choices import open_choices
 from monitor.core.errors import InputError
+from monitor.core.jinja_text import parse_jinja
 from monitor.core.placeholders import unfillable
 from monitor.core.version import Placeholders
 from monitor.sources.decoding import decode
@@ -24,6 +25,13 @@ _UNKNOWN_FORMAT = (
 _JSON_AROUND_A_PROMPT = re.compile(
     r'(?s)\s*+[\[{](?=.*"(?:system|\w*template|\w*prompt)"\s*+[:,]).*[\]}]\s*+\Z'
 )
+_JINJA_AROUND_MESSAGES = re.compile(
+    r"""(?:\s++|\{%[^%]*+%\}|\{#[^#]*+#\})*+(?:-\s+role:|\[(?:\s++|\{%[^%]*+%\})*+\{\s*+"role")"""
+)
+_LOOP_OVER_MESSAGES = (
+    "has Jinja around its chat messages, but only the text inside each message is a template. "
+    "Move the loops and conditions into a message's content"
+)
 _FAULTS = (
     (r"\A\s*+\Z", "is empty. Write the prompt in it"),
     (r"\0", "holds NUL bytes, so it is half-written or not UTF-8. Save it again as UTF-8"),
@@ -37,10 +45,11 @@ _FAULTS = (
 )
 
 
-def read_prompt(source: Source, style: Placeholders) -> str:
+def read_prompt(source: Source, style: Placeholders | None) -> str:
     """The text, with line ends normalised, and no byte-order mark or final newline.
 
     A YAML list of chat messages is given as JSON, the one form in which a version holds them.
+    With no `style`, its placeholders are not ours to fill, and are not checked.
     """
     suffix = None if source.field else PurePath(str(source)).suffix.lower()
     content = read_bytes(source, MAX_BYTES)
@@ -53,7 +62,7 @@ def read_prompt(source: Source, style: Placeholders) -> str:
 
 
 @lru_cache(maxsize=2048)
-def _checked_text(content: bytes, suffix: str | None, style: Placeholders) -> str:
+def _checked_text(content: bytes, suffix: str | None, style: Placeholders | None) -> str:
     """Raises ValueError with the rest of a sentence that starts with the file's name.
 
     `suffix` is None for one field of a document.
@@ -69,7 +78,7 @@ def _checked_text(content: bytes, suffix: str | None, style: Placeholders) -> st
     whole = decoded.text.replace("\r\n", "\n").replace("\r", "\n")
     if choices := open_choices(whole):
         raise InputError(" ".join(choices))
-    text = chat_as_json(whole, named_yaml=suffix in YAML_SUFFIXES) or whole.rstrip("\n")
+    text = chat_as_json(whole, named_yaml=suffix in YAML_SUFFIXES) or _trimmed(whole, style)
     for sign, fault in _FAULTS:
         if re.search(sign, text):
             raise ValueError(fault)
@@ -78,10 +87,24 @@ def _checked_text(content: bytes, suffix: str | None, style: Placeholders) -> st
         raise ValueError("has text before its list of chat messages. Leave only the JSON")
     if not is_chat(text) and _is_structured(text, suffix):
         raise ValueError(_UNKNOWN_FORMAT)
-    for part in texts_of(text):
-        if code := unfillable(part, style):
-            raise ValueError(code)
+    if style:
+        _check_placeholders(text, style)
     return text
+
+
+def _trimmed(text: str, style: Placeholders | None) -> str:
+    """Jinja drops one final newline itself, and sends any others."""
+    return text if style == "jinja" and text.endswith("\n\n") else text.rstrip("\n")
+
+
+def _check_placeholders(text: str, style: Placeholders) -> None:
+    if style == "jinja" and not is_chat(text) and _JINJA_AROUND_MESSAGES.match(text):
+        raise ValueError(_LOOP_OVER_MESSAGES)
+    for part in texts_of(text):
+        if style == "jinja":
+            parse_jinja(part, {})
+        elif code := unfillable(part, style):
+            raise ValueError(code)
 
 
 def _is_structured(text: str, suffix: str | None) -> bool:

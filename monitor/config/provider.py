@@ -40,7 +40,10 @@ class ProviderConfig(Table):
     prompt_cache: bool = True
     """Have Claude cache a long prefix that is the same for every case."""
     canary_every: Seconds | None = None
-    """How often the canary that a model's judges share makes one call."""
+    """How often the canary that a model's judges share makes one call.
+
+    Without it: once an hour for every two judges, at least once and at most six times.
+    """
     region: str | None = None
     """Bedrock and Vertex: the cloud region."""
     project: str | None = None

@@ -7,7 +7,7 @@ from monitor.providers.provider import Provider
 
 __all__ = ["Provider", "Providers"]
 
-_TUNING = {"max_concurrency", "max_share", "timeout", "batch"}
+_TUNING = {"max_concurrency", "max_share", "timeout", "batch", "canary_every"}
 """Settings that change without a new connection, and so without forgetting the pace."""
 
 
@@ -33,6 +33,10 @@ class Providers:
         self._providers = after
         self._replaced += before.values()
         self.share_between(self._replicas)
+
+    @property
+    def configs(self) -> dict[str, ProviderConfig]:
+        return {name: provider.config for name, provider in self._providers.items()}
 
     def share_between(self, replicas: int) -> None:
         """Divide the rate of background calls between this many processes, this one included."""

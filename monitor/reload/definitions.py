@@ -120,7 +120,7 @@ def read_unstored(config: Config, name: str) -> Definition:
 
 
 def may_be_slow(config: Config, name: str) -> bool:
-    """Whether reading the judge can mean a long wait: for a download, or for a function's import."""
+    """Whether reading the judge can mean a long wait, for a download or a function's import."""
     judge = config.judges.get(name)
     if judge is None:
         return False

@@ -108,7 +108,7 @@ class _RunBatches:
             await self._send(requests)
 
     def _prompts(self, questions: list[Question]) -> Iterator[tuple[str, Prompt]]:
-        """Each request's id and prompt. One that cannot be rendered is left for the direct calls."""
+        """Each request's id and prompt. One whose template fails is left to the direct calls."""
         version = self._attempt.version
         renderer = Renderer(version)
         for question in questions:

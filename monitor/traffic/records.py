@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
@@ -10,8 +9,9 @@ from typing import NamedTuple
 
 from monitor.core.cases import Fields
 from monitor.core.errors import InputError
-from monitor.core.gold import SKIP, LabelValues, field_text, label_reader, label_word
-from monitor.core.records import Record
+from monitor.core.fields import field_of
+from monitor.core.gold import LabelValues, field_text, given_verdict_reader, label_word
+from monitor.core.records import Record, find
 from monitor.core.summary import INVALID
 from monitor.core.text import shorten
 from monitor.core.version import Version
@@ -27,6 +27,8 @@ class AcceptedRecord(NamedTuple):
     fields: Fields
     verdict: str | None
     """A class, `invalid`, or None if production gave no verdict."""
+    band: str | None
+    """What the verdict is counted as: itself, or on a scale one of a few classes."""
     size: int
     """Bytes of text."""
 
@@ -60,15 +62,13 @@ class RecordReader:
     def __init__(self, version: Version, configured: Sequence[str], values: LabelValues) -> None:
         self.required = compared_fields(version, configured)
         self._kept = tuple(dict.fromkeys((*self.required, *version.columns)))
-        self._classes_by_word = {
-            label_word(word): name for name, words in version.verdicts.items() for word in words
-        }
-        self._read_label = label_reader(version, values)
+        self._version = version
+        self._read_verdict = given_verdict_reader(version, values)
 
     def read(self, records: Iterable[object]) -> RecordsRead:
         """Accept or reject each record. An InputError stands for one that could not be parsed."""
         read = RecordsRead()
-        verdict_of = cache(self._verdict)
+        verdict_of = cache(self._verdict_and_band)
         for position, record in enumerate(records):
             try:
                 if isinstance(record, InputError):
@@ -80,15 +80,16 @@ class RecordReader:
             except InputError as error:
                 read.rejected.append((position, str(error)))
                 continue
-            verdict = verdict_of(word) if word else None
+            verdict, band = verdict_of(word) if word else (None, None)
             if word and verdict == INVALID and label_word(word) != INVALID:
                 reason = f'unknown verdict "{shorten(word, 40)}", counted as {INVALID}.'
                 read.warnings.append((position, f"{reason} Send one of the judge's words."))
-            read.accepted.append(AcceptedRecord(fields, verdict, size))
+            read.accepted.append(AcceptedRecord(fields, verdict, band, size))
         return read
 
     def _fields(self, record: Record) -> tuple[Fields, int]:
-        fields = {c: text for c in self._kept if (text := field_text(record, c)) is not None}
+        found = {name: field_of(self._version, name, find(record, name)) for name in self._kept}
+        fields = {name: text for name, text in found.items() if text is not None}
         if missing := [column for column in self.required if column not in fields]:
             raise InputError(_why_missing(missing[0], record))
         size = sum(len(text.encode()) for text in fields.values())
@@ -96,12 +97,11 @@ class RecordReader:
             raise InputError(f"its fields are over {MAX_RECORD_BYTES >> 10} KB. Shorten them.")
         return fields, size
 
-    def _verdict(self, word: str) -> str:
-        with suppress(InputError):
-            name = self._classes_by_word.get(label_word(word)) or self._read_label(word)
-            if name != SKIP:
-                return name
-        return INVALID
+    def _verdict_and_band(self, word: str) -> tuple[str, str]:
+        verdict = self._read_verdict(word)
+        if verdict is None:
+            return INVALID, INVALID
+        return verdict, self._version.judge_kind.band_of(verdict)
 
 
 def _why_missing(column: str, record: Record) -> str:

@@ -35,7 +35,7 @@ class TrafficWindow(SQLModel, table=True):
     """The newest such window is the reference. Older ones still show what has been new since."""
     records: int = Field(default=0, sa_type=sa.BigInteger)
     verdicts: dict[str, int] = document(dict[str, int], default={})
-    """Production's verdicts by class, over all records and not only the sample."""
+    """Production's verdicts by band, over all records and not only the sample."""
     cutoff: float = 1
     """The sample is every record whose draw was below this."""
 

@@ -46,7 +46,7 @@ def add_records(
         session.add(window)
         session.flush()
     window.records += len(records)
-    verdicts = Counter(record.verdict for record in records if record.verdict)
+    verdicts = Counter(record.band for record in records if record.band)
     window.verdicts = dict(verdicts + Counter(window.verdicts))
     offered = {
         draw: each for draw, each in zip(draws, records, strict=True) if draw < window.cutoff
@@ -88,7 +88,8 @@ def _resample(
     own = col(TrafficSample.window_id) == window.id
     session.exec(delete(TrafficSample).where(own, col(TrafficSample.draw) >= window.cutoff))
     admitted = [
-        {"window_id": window.id, "draw": draw, "received_at": now} | record._asdict()
+        {"window_id": window.id, "draw": draw, "received_at": now}
+        | {"fields": record.fields, "verdict": record.verdict, "size": record.size}
         for draw, record in offered.items()
         if draw < window.cutoff
     ]

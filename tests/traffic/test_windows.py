@@ -163,3 +163,16 @@ def test_cutting_the_gold_set_to_one_case_leaves_coverage_unknown(watched, proje
     traffic = watched.traffic()
     assert (traffic.uncovered, traffic.to_label) == (None, 50)
     assert "too few distinct cases" in traffic.why_unknown
+
+
+def test_decimal_verdicts_are_kept_whole_but_counted_in_a_few_bands(watched, project, gold):
+    rows = [row | {"label": 1 + at % 5} for at, row in enumerate(gold)]
+    project.add_judge("score", rows, RUBRIC, kind="score", scale=[1, 5])
+    watched.sync()
+    scores = [1 + step / 100 for step in range(400)]
+    watched.send([{"question": "q", "answer": "a", "verdict": score} for score in scores], "score")
+    with watched.db.read() as session:
+        window = store.open_window(session, "score")
+        kept = {float(row.verdict) for row in store.load_sample(session, window.id)}
+    assert kept == {round(score, 2) for score in scores}
+    assert sorted(window.verdicts) == list("12345")

@@ -115,7 +115,7 @@ _RUNS = [
     ),
     Gauge(
         "judge_month_cost_usd_threshold",
-        "The configured max_monthly_cost_usd.",
+        "The configured max_monthly_cost_usd. For criteria, it caps the sum of their costs.",
         lambda s: s.config.max_monthly_cost_usd if s.config else None,
     ),
     Gauge(

@@ -6,6 +6,9 @@ from functools import cached_property
 
 from monitor.config.judge import JudgeConfig, Thresholds
 from monitor.core.cron import next_slot
+from monitor.core.freshness import why_stale
+from monitor.core.production import Production
+from monitor.core.queue_status import QueueStatus
 from monitor.core.traffic_status import traffic_doubts
 from monitor.core.trust import Trust, assess, doubt_from_lost
 from monitor.core.version import Version
@@ -47,6 +50,24 @@ class Standing:
     def problem(self) -> str | None:
         """Why its config, rubric or gold set cannot be read now."""
         return self.judge.problem or self.judge.held.config_problem
+
+    @property
+    def production(self) -> Production | None:
+        """What the audit shows, if one of the version in force has labels."""
+        production = self.judge.production
+        return production if production and production.version == self.judge.version else None
+
+    @property
+    def audit_is_failing(self) -> bool:
+        production, config = self.production, self.config
+        if not (production and config):
+            return False
+        return production.is_failing(config.thresholds.max_false_positive_rate)
+
+    @property
+    def queue(self) -> QueueStatus:
+        """Whether the judge wants labels, and about how many."""
+        return self.judge.queue or QueueStatus(advice="stop", why="No labels are needed.")
 
     @property
     def notices(self) -> list[str]:
@@ -145,6 +166,8 @@ class Standing:
             return "the gold set has changed since the last complete run"
         if judge.model_doubted_at:
             return "the model may have changed since the last complete run"
+        if judge.config.gold.verdict:
+            return why_stale(last.checked_at, judge.scheduled_since, self._slot_after, now)
         due = self._slot_after(max(last.checked_at, judge.scheduled_since))
         if due and now - due >= OVERDUE_AFTER:
             return f"the run scheduled for {due:%Y-%m-%d %H:%M} UTC is overdue"

@@ -1,20 +1,50 @@
-"""The table of the label queue."""
+"""The tables of the label queue: its draws, and the text of the records that they hold."""
 
 from datetime import datetime
 
+from pydantic import BaseModel
 from sqlmodel import Field, SQLModel
 
 from monitor.core.cases import Fields
-from monitor.store.columns import document
+from monitor.labels.stats.audit import Audit
+from monitor.store.columns import document, text
+
+
+class Gap(BaseModel):
+    """What traffic has shown of the area that a draw is from."""
+
+    share: float
+    """The most of a window that it has left uncovered."""
+    seen_at: datetime
+    """When a window last held records of it."""
+    is_used_up: bool = False
+    """It has left the traffic, or only repeats records that have been drawn."""
 
 
 class QueuedItem(SQLModel, table=True):
-    """A record of traffic that is offered for labelling."""
+    """A record that has been drawn for labelling."""
 
     judge: str = Field(primary_key=True, foreign_key="judge.name")
     id: str = Field(primary_key=True)
     rank: int | None
-    """None once it has left the queue. Someone may still be reading it, so it can take a label."""
+    """None while it is not on offer. Someone may still be reading it, so it can take a label."""
     queued_at: datetime
-    received_at: datetime
+    received_at: datetime | None
+    """When it arrived as traffic. None for a row of the gold files, which never expires."""
     fields: Fields = document(Fields)
+    verdict: str | None = text(default=None)
+    """Production's. It is never shown to whoever labels."""
+
+
+class Draw(SQLModel, table=True):
+    """Records picked at random for one purpose. The queue offers them in their order."""
+
+    id: int = Field(default=None, primary_key=True)
+    judge: str = Field(foreign_key="judge.name", index=True)
+    purpose: str
+    """A `core.queue_status.Purpose`."""
+    version: str
+    drawn_at: datetime
+    items: list[str] = document(list[str], default=[])
+    gap: Gap | None = document(Gap, default=None)
+    audit: Audit | None = document(Audit, default=None)

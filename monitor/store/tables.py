@@ -8,10 +8,13 @@ import sqlalchemy as sa
 from sqlmodel import Field, SQLModel, col
 
 from monitor.config.judge import JudgeConfig, Thresholds
+from monitor.core.areas import Area
 from monitor.core.canary_status import CanaryStatus
 from monitor.core.cases import Fields, GoldNotes
 from monitor.core.gold_edit import GoldDiff, GoldReview
 from monitor.core.held import HeldDefinitions
+from monitor.core.production import Production
+from monitor.core.queue_status import TendedQueue
 from monitor.core.reader_revision import READER_REVISION
 from monitor.core.reply import ModelInfo
 from monitor.core.summary import Change, LostEvidence, Pooled, Summary
@@ -138,6 +141,10 @@ class Judge(SQLModel, table=True):
     traffic: TrafficStatus | None = document(TrafficStatus, default=None)
     label_edits: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
     """Rises whenever labels are given, corrected or withdrawn through the queue."""
+    queue: TendedQueue | None = document(TendedQueue, default=None)
+    """None until there has been something to label."""
+    areas: list[Area] = document(list[Area], default=[], sa_column_kwargs={"server_default": "[]"})
+    production: Production | None = document(Production, default=None)
     gold_review: GoldReview | None = document(GoldReview, default=None)
     removed_at: datetime | None = None
     """When the judge left the config. None while it is there, and if it was renamed."""

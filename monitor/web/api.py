@@ -9,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from sqlmodel import Session, col, select
 
 from monitor.core.cases import GoldNotes
+from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from monitor.labels.gold import cases_set_aside
 from monitor.replica.context import Context
@@ -141,7 +142,9 @@ def get_judgments(
         _, version = _run(session, id)
         judgments = list_judgments(session, id, only, min(limit, MAX_PAGE), offset)
         cases = load_fields(session, {judgment.case_id for judgment in judgments})
-    return Page(items=[JudgmentJson.of(each, each.shown(cases, version)) for each in judgments])
+    reader = VerdictReader(version)
+    items = [JudgmentJson.of(each, each.shown(cases, version), reader) for each in judgments]
+    return Page(items=items)
 
 
 def _run(session: Session, run_id: int) -> tuple[Run, Version]:

@@ -6,16 +6,21 @@ from typing import Annotated, Generic, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, PlainSerializer, WithJsonSchema
 
 from monitor.config.judge import Thresholds
+from monitor.core.areas import Area
 from monitor.core.canary_status import CanaryStatus
 from monitor.core.cases import Fields
+from monitor.core.corrections import Corrections
 from monitor.core.figure import Figure
 from monitor.core.gold_edit import GoldDiff, GoldReview
 from monitor.core.kinds.table import KindName
 from monitor.core.outcome import Outcome
+from monitor.core.production import Production
+from monitor.core.queue_status import QueueStatus
 from monitor.core.summary import Change, Figures, Slice, Summary
 from monitor.core.traffic_status import TrafficStatus, Weighted
 from monitor.core.triggers import TriggerKind
 from monitor.core.trust import Status
+from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from monitor.judges.standing import Standing
 from monitor.store.judgments import JudgmentView
@@ -92,6 +97,8 @@ class RunJson(Schema):
     critical_missed: int = 0
     slices: list[Slice] = []
     newly_labelled: Figures | None = None
+    corrections: Corrections | None = None
+    """Labels changed after they were first given, and how many moved toward the judge's verdict."""
     pooled: PooledJson | None
     """The figures behind `status`, over this run and recent ones like it. Null if it is alone."""
     weighted: Weighted | None
@@ -113,6 +120,8 @@ class RunJson(Schema):
 
 class JudgeJson(Schema):
     name: str
+    criterion_of: str | None
+    """The judge in the config whose criterion this is."""
     status: Status
     reasons: list[str]
     notices: list[str]
@@ -138,6 +147,11 @@ class JudgeJson(Schema):
     """The last complete one."""
     canary: CanaryStatus | None
     traffic: TrafficStatus | None
+    label_queue: QueueStatus
+    areas: list[Area]
+    """The new areas that traffic has shown, each with the figures of its own cases."""
+    production: Production | None
+    """What the audit shows. Null until one of the version in force has labels."""
     calls_this_month: int
     cost_this_month_usd: float | None
 
@@ -147,6 +161,7 @@ class JudgeJson(Schema):
         last, last_version = standing.last, standing.last_version
         return cls(
             name=judge.name,
+            criterion_of=config.criterion_of if config else None,
             **standing.trust(now)._asdict(),
             notices=standing.notices,
             problem=standing.problem,
@@ -166,6 +181,9 @@ class JudgeJson(Schema):
             last_run=RunJson.of(last, last_version, standing) if last and last_version else None,
             canary=judge.canary,
             traffic=judge.traffic,
+            label_queue=standing.queue,
+            areas=judge.areas,
+            production=standing.production,
             calls_this_month=spend.calls if spend else 0,
             cost_this_month_usd=spend.cost_usd if spend else 0,
         )
@@ -180,6 +198,8 @@ class JudgmentJson(Schema):
     verdict: str | None
     invalid: str | None
     """Why there is no verdict."""
+    score: float | None
+    """The number that a `pass_fail` judge's `pass_mark` turned into the verdict."""
     outcome: str
     """false_pass, false_fail, disagrees, invalid or agrees."""
     critical: bool
@@ -196,6 +216,8 @@ class JudgmentJson(Schema):
     latency: float | None
 
     @classmethod
-    def of(cls, judgment: JudgmentView, fields: Fields) -> Self:
+    def of(cls, judgment: JudgmentView, fields: Fields, reader: VerdictReader) -> Self:
         outcome = Outcome(judgment.outcome).name.lower()
-        return cls.model_validate(judgment._asdict() | {"fields": fields, "outcome": outcome})
+        score = reader.number_behind(judgment.reply)
+        derived = {"fields": fields, "outcome": outcome, "score": score}
+        return cls.model_validate(judgment._asdict() | derived)

@@ -1,0 +1,35 @@
+"""What an audit shows of the judge that production runs."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, ConfigDict
+
+from monitor.core.figure import Figure
+
+
+class Production(BaseModel):
+    """Production's own verdicts against blind labels of a random sample of its records."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    labels: int
+    drawn_at: datetime
+    version: str
+    """The version that was in force then. The audit says nothing of any other."""
+    pass_rate: Figure | None = None
+    """The share of production that humans would pass. Null if traffic has outgrown the audit."""
+    wrong_pass_share: Figure | None = None
+    """How much of what production passed the humans reject."""
+    false_positive_rate: Figure | None = None
+    """How much of what the humans reject production passed."""
+    agreement: Figure | None = None
+    """The share of production's verdicts that the humans agree with."""
+    difference: Figure | None = None
+    """The share of the records on which the monitored judge differs from production."""
+    differs: bool = False
+    """That share is more than repeat noise explains, so production runs another judge."""
+
+    def is_failing(self, max_false_positive_rate: float) -> bool:
+        """Whether the whole interval of the false-positive rate is past its limit."""
+        rate = self.false_positive_rate
+        return rate is not None and rate.low > max_false_positive_rate

@@ -12,7 +12,6 @@ from monitor.config.secrets import redact
 from monitor.core.cases import RaterPair, Remark
 from monitor.core.errors import InputError
 from monitor.core.problems import some_of
-from monitor.judges.forecast import Forecast
 from monitor.judges.preflight import Preflight, preflight
 from monitor.notify.destinations import notify_problems
 
@@ -49,20 +48,15 @@ def _check(config_path: Path) -> tuple[list[Preflight], list[str], list[str]]:
         return [], list(error.problems), []
     if not (config.names or config.problems):
         return [], [f"{config_path} has no judge. Add [judges.NAME]."], []
-    judges = []
-    problems = config.problems
-    now = datetime.now(UTC)
-    for name, judge in config.judges.items():
-        try:
-            judges.append(preflight(name, judge, config.providers[judge.provider], now))
-        except InputError as error:
-            problems += [f"{name}: {problem}" for problem in error.problems]
+    judges, problems = preflight(config, datetime.now(UTC))
     # Only warnings, since the secrets that the daemon has are often absent where this runs.
-    return judges, problems, notify_problems(config)
+    return judges, [*config.problems, *problems], notify_problems(config)
 
 
 def _print(judge: Preflight) -> None:
-    about = ", ".join(filter(None, [judge.kind, judge.model, f"version {judge.version}"]))
+    about = ", ".join(
+        filter(None, [judge.kind, judge.function, judge.model, f"version {judge.version}"])
+    )
     output.print(inert(f"{judge.name} ({about})"), style="bold", soft_wrap=True)
     lines = [
         f"  {heading if index == 0 else '':<15}{line}"
@@ -79,14 +73,15 @@ def _sections(judge: Preflight) -> Iterator[tuple[str, list[str]]]:
     """Each heading of a judge's report, with its lines."""
     counts = ", ".join(f"{label}: {count:,}" for label, count in judge.labels.items() if count)
     critical = f"; {judge.critical:,} critical" if judge.critical else ""
-    yield "Cases", [f"{judge.cases:,} ({counts}){critical}"]
-    yield "Judge sees", [", ".join(judge.columns)]
+    yield "Cases", [f"{judge.cases:,} ({counts}){critical}" if judge.cases else "0"]
+    yield "Unlabelled", [f"{judge.unlabelled:,}"] if judge.unlabelled else []
+    yield "Judge sees", [] if judge.is_recorded else [", ".join(judge.columns)]
     yield "Label words", list(_label_words(judge))
     yield "Set aside", _remarks(judge.set_aside_rows)
     yield "Disputed", _remarks(judge.disputed)
     pairs = sorted(judge.human_ceiling, key=lambda pair: -pair.rows)
     yield "Human ceiling", _abridged([_rater_agreement(pair) for pair in pairs])
-    yield "A month", list(_month(judge.forecast))
+    yield "A month", list(_month(judge))
 
 
 def _label_words(judge: Preflight) -> Iterator[str]:
@@ -114,12 +109,21 @@ def _rater_agreement(pair: RaterPair) -> str:
     return f"kappa {pair.kappa:.2f} ({pair.low:.2f} to {pair.high:.2f}): {between}"
 
 
-def _month(month: Forecast) -> Iterator[str]:
+def _month(judge: Preflight) -> Iterator[str]:
+    if judge.is_recorded:
+        yield "no calls: its verdicts are recorded"
+        return
+    if judge.shares_calls_with:
+        yield f"no calls of its own: it shares those of {judge.shares_calls_with}"
+        return
+    month = judge.forecast
     yield (
         f"{month.calls_per_month:,} calls: {month.runs_per_month:g} x {month.calls_per_run:,} "
         f"on the schedule and {month.canary_calls_per_month:,} for the canary"
     )
-    if month.cost_per_month_usd is None:
+    if judge.function:
+        yield "cost unknown: the function makes its own calls, which the monitor does not see"
+    elif month.cost_per_month_usd is None:
         yield "cost unknown: there is no price for this model at this provider"
     else:
         yield (

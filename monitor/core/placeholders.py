@@ -1,4 +1,4 @@
-"""Find the placeholders in one text, in the mustache or Python style, and fill them in a single pass."""
+"""Find the mustache or Python placeholders in one text, and fill them in a single pass."""
 
 import re
 from collections.abc import Iterator
@@ -141,7 +141,7 @@ def _expressions(literal: str, style: Placeholders) -> Iterator[str]:
 
 def _syntax(text: str, style: Placeholders) -> re.Pattern[str]:
     """The pattern that finds this text's placeholders and escaped braces."""
-    if style == "mustache":
+    if style != "python":
         return _MUSTACHE
     # `str.format` rejects a lone brace, so production fills such a text by replacing names, and
     # the `}}` that ends its nested JSON example is not an escape.

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, time, timedelta
 from functools import lru_cache
 from statistics import fmean
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
@@ -13,10 +15,13 @@ from monitor.config.judge import JudgeConfig
 from monitor.config.provider import ProviderConfig
 from monitor.core.cases import Case
 from monitor.core.cron import next_slot
-from monitor.core.prompt import Template
+from monitor.core.images import image_tokens, is_image
+from monitor.core.reply import Prompt
 from monitor.core.thinking import output_limit, thinks
 from monitor.core.version import Version
+from monitor.providers.errors import ProviderError
 from monitor.providers.prices import price
+from monitor.providers.rendering import Renderer
 
 _YEAR = timedelta(days=365)
 _BYTES_PER_TOKEN = 4
@@ -41,20 +46,22 @@ class Forecast(BaseModel):
     cost_per_month_usd: float | None
 
 
+NO_CALLS = Forecast.model_validate(dict.fromkeys(Forecast.model_fields, 0))
+
+
 def forecast(
     judge: JudgeConfig,
     provider: ProviderConfig,
     version: Version,
-    cases: Sequence[Case],
+    cases: int,
+    sent: int,
+    canary_calls_an_hour: float,
     now: datetime,
 ) -> Forecast:
-    """Estimate a month of scheduled runs and canary calls, from the size of the prompts."""
-    calls = len(cases) * len(version.orders)
+    """Estimate a month of scheduled runs and canary calls, each of `sent` input tokens."""
+    calls = cases * len(version.orders)
     runs = _runs_a_year(judge.schedule, judge.timezone, judge.max_runs_per_day, now) / 12
-    canary_calls = 0.0
-    if judge.canary_every != "off":
-        canary_calls = _YEAR.total_seconds() / 12 / judge.canary_every
-    sent = _input_tokens(version, cases)
+    canary_calls = canary_calls_an_hour * (_YEAR / timedelta(hours=1)) / 12
     written = _output_tokens(version)
     canary_price = price(version, sent, written)
     run_price = price(version, sent, written, batch=provider.batch) or 0
@@ -108,13 +115,27 @@ def _output_tokens(version: Version) -> int:
     return min(usual, output_limit(version) or usual)
 
 
-def _input_tokens(version: Version, cases: Sequence[Case]) -> int:
-    """The mean tokens of a prompt, estimated from the bytes of an even sample of the cases."""
-    template = Template(version)
+def prompt_tokens(version: Version, cases: Sequence[Case]) -> int:
+    """The mean tokens of a prompt, estimated from an even sample of the cases. 0 with none."""
+    renderer = Renderer(version)
     step = len(cases) // _SAMPLE + 1
     sizes = []
     for case in cases[::step]:
-        prompt = template.render(case.fields)
-        sent = [prompt.system or "", prompt.messages or prompt.fields, version.params]
-        sizes.append(len(json.dumps(sent, ensure_ascii=False, default=str).encode()))
-    return round(fmean(sizes) / _BYTES_PER_TOKEN)
+        with suppress(ProviderError):  # Such a case makes no call.
+            sizes.append(_tokens_in(renderer.render_blocking(case.fields), version))
+    return round(fmean(sizes or [0]))
+
+
+def _tokens_in(prompt: Prompt, version: Version) -> float:
+    """Images count by their pixels, and all else by its bytes."""
+    images: list[dict[str, Any]] = []
+    turns = []
+    for turn in prompt.messages:
+        content = turn.get("content")
+        if isinstance(content, list):
+            images += filter(is_image, content)
+            content = [block for block in content if not is_image(block)]
+        turns.append(turn | {"content": content})
+    sent = [prompt.system or "", turns or prompt.fields, version.params]
+    size = len(json.dumps(sent, ensure_ascii=False, default=str).encode())
+    return size / _BYTES_PER_TOKEN + sum(map(image_tokens, images))

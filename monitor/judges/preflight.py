@@ -1,31 +1,27 @@
-"""All that can be learnt about a judge without a call or a database."""
+"""All that can be learnt about a config's judges without a call or a database."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from monitor.config.canary import canaries_of, share_of_calls
 from monitor.config.judge import JudgeConfig
+from monitor.config.load import Config
 from monitor.config.provider import ProviderConfig
 from monitor.core.cases import Case, RaterPair, Remark
-from monitor.core.chat import texts_of
+from monitor.core.confusion import label_counts
 from monitor.core.errors import InputError
-from monitor.core.kinds.base import JudgeKind
 from monitor.core.kinds.table import KindName
-from monitor.core.placeholders import names_in_braces, spelled
 from monitor.core.quoted import quoted_cases
-from monitor.core.records import path_of
-from monitor.core.thinking import output_limit_warning
 from monitor.core.version import Version
-from monitor.judges.forecast import Forecast, forecast
-from monitor.providers.errors import ProviderError
-from monitor.providers.keys import current_key
-from monitor.sources.columns import showable_columns
-from monitor.sources.gold import read_gold
+from monitor.judges.forecast import NO_CALLS, Forecast, forecast, prompt_tokens
+from monitor.judges.warnings import call_warnings, case_warnings, unfilled_columns
+from monitor.providers.rendering import try_template
+from monitor.sources.gold import GoldFiles, read_gold_files
 from monitor.sources.version import read_version
-
-_ENOUGH_FAILS = 30
 
 
 class Preflight(BaseModel):
@@ -34,9 +30,12 @@ class Preflight(BaseModel):
     name: str
     kind: KindName
     model: str
+    function: str | None
+    is_recorded: bool
     version: str
     columns: tuple[str, ...]
     cases: int
+    unlabelled: int
     labels: dict[str, int]
     """Cases by class."""
     words: dict[str, str]
@@ -46,105 +45,105 @@ class Preflight(BaseModel):
     disputed: list[Remark]
     human_ceiling: list[RaterPair]
     forecast: Forecast
+    shares_calls_with: str | None
+    """The criterion whose forecast counts this one's calls."""
     warnings: list[str]
 
 
-def preflight(name: str, judge: JudgeConfig, provider: ProviderConfig, now: datetime) -> Preflight:
-    """Read a judge's rubric and gold set, and report on them. Blocking.
+class _Read(NamedTuple):
+    """A judge with its rubric and gold files read."""
 
-    Raises InputError if either cannot be used.
-    """
+    name: str
+    config: JudgeConfig
+    provider: ProviderConfig
+    version: Version
+    files: GoldFiles
+    cases: list[Case]
+    """Without those that the prompt quotes."""
+    quoted: list[Remark]
+
+
+def preflight(config: Config, now: datetime) -> tuple[list[Preflight], list[str]]:
+    """The report on each judge that can be used, and the problems of the others. Blocking."""
+    canaries = canaries_of(config.judges, config.providers)
+    families = defaultdict(list)
+    for name, judge in config.judges.items():
+        families[judge.criterion_of or name].append(name)
+    reports: list[Preflight] = []
+    problems: list[str] = []
+    for names in families.values():
+        family = []
+        for name in names:
+            try:
+                family.append(_read(name, config))
+            except InputError as error:
+                problems += [f"{name}: {problem}" for problem in error.problems]
+        if family:
+            canary_rate = sum(share_of_calls(name, canaries) for name in names)
+            reports += _reports(family, canary_rate, now)
+    return reports, problems
+
+
+def _read(name: str, config: Config) -> _Read:
+    judge = config.judges[name]
+    provider = config.providers[judge.provider]
     version = read_version(judge, provider)
-    (cases, notes), caveats = read_gold(judge.gold, version)
-    quoted = quoted_cases(version, cases)
-    cases = [case for case in cases if case.id not in quoted]
-    if not cases:
+    files = read_gold_files(judge.gold, version)
+    try_template(version, [*files.gold.cases, *files.unlabelled], files.origins)
+    quoted = quoted_cases(version, files.gold.cases)
+    cases = [case for case in files.gold.cases if case.id not in quoted]
+    if quoted and not cases:
         raise InputError("The rubric quotes every gold case. Label cases that it does not quote.")
-    set_aside = [*quoted.values(), *notes.set_aside]
-    counts = Counter(case.label for case in cases)
-    month = forecast(judge, provider, version, cases, now)
+    return _Read(name, judge, provider, version, files, cases, list(quoted.values()))
+
+
+def _reports(family: list[_Read], canary_rate: float, now: datetime) -> Iterator[Preflight]:
+    """A judge's report, or those of its criteria. They share calls, which the first one counts."""
+    first, *others = family
+    if first.config.gold.verdict:
+        month = NO_CALLS
+    else:
+        asked = list({case.id: case for each in family for case in each.cases}.values())
+        size = prompt_tokens(first.version, asked or first.files.unlabelled)
+        month = forecast(
+            first.config, first.provider, first.version, len(asked), size, canary_rate, now
+        )
+    yield _report(first, month, None)
+    for other in others:
+        yield _report(other, NO_CALLS, None if other.config.gold.verdict else first.name)
+
+
+def _report(read: _Read, month: Forecast, shares_calls_with: str | None) -> Preflight:
+    version, notes = read.version, read.files.gold.notes
+    set_aside = [*read.quoted, *notes.set_aside]
+    counts = Counter(case.label for case in read.cases)
     return Preflight(
-        name=name,
+        name=read.name,
         kind=version.kind,
         model=version.model,
+        function=version.function,
+        is_recorded=bool(read.config.gold.verdict),
         version=version.hash,
         columns=version.columns,
-        cases=len(cases),
-        labels={label: counts[label] for label in version.classes},
+        cases=len(read.cases),
+        unlabelled=len(read.files.unlabelled),
+        labels=label_counts(version.judge_kind, counts),
         words=notes.words,
-        critical=sum(case.critical for case in cases),
+        critical=sum(case.critical for case in read.cases),
         set_aside=len(set_aside),
         set_aside_rows=set_aside,
         disputed=notes.disputed,
         human_ceiling=notes.human_ceiling,
         forecast=month,
+        shares_calls_with=shares_calls_with,
         warnings=[
-            *caveats,
-            *_unfilled_columns(judge, version),
-            *_blank_columns(version, cases),
-            *_thin_evidence(judge, version.judge_kind, counts),
-            *_call_warnings(judge, provider, version, month),
+            *read.files.caveats,
+            *unfilled_columns(read.config, version),
+            *case_warnings(read.config, version, read.cases),
+            *(
+                []
+                if shares_calls_with
+                else call_warnings(read.config, read.provider, version, month)
+            ),
         ],
     )
-
-
-def _unfilled_columns(judge: JudgeConfig, version: Version) -> Iterator[str]:
-    """Warnings that a gold column's name is in braces that this style of placeholder leaves."""
-    style = version.placeholders
-    texts = [version.system or "", *texts_of(version.rubric)]
-    left = dict(each for text in texts for each in names_in_braces(text, style))
-    for written, name in left.items():
-        if path_of(name) in map(path_of, showable_columns(judge.gold)):
-            yield (
-                f'{written} reaches the judge unfilled, though "{name}" is a gold column. '
-                f"Write {spelled(name, style)} to fill it."
-            )
-
-
-def _blank_columns(version: Version, cases: list[Case]) -> Iterator[str]:
-    for column in version.columns:
-        if not any(case.fields[column].strip() for case in cases):
-            yield f'"{column}" is empty in every case. Check that it is the right column.'
-
-
-def _thin_evidence(judge: JudgeConfig, kind: JudgeKind, counts: Counter[str]) -> Iterator[str]:
-    """Warnings that the labels, counted by class, are too few or too alike."""
-    lacking = judge.thresholds.min_cases - counts.total()
-    if lacking > 0:
-        yield (
-            f"With fewer cases than min_cases ({judge.thresholds.min_cases}), the judge cannot "
-            f"be trusted. Label {lacking} more."
-        )
-    if len(counts) == 1 and not kind.can_flip:  # The other order supplies a second class.
-        yield f"Every case is labelled {next(iter(counts))}, so there can be no kappa."
-    fails = sum(count for label, count in counts.items() if kind.passes(label) is False)
-    if kind.has_passing and fails < _ENOUGH_FAILS:
-        yield (
-            f"Under {_ENOUGH_FAILS} human fails ({fails}) give the false-positive rate a wide "
-            "interval. Label more cases that should fail."
-        )
-
-
-def _call_warnings(
-    judge: JudgeConfig, provider: ProviderConfig, version: Version, month: Forecast
-) -> Iterator[str]:
-    """Warnings that calls will be cut off, fail or be held back."""
-    if warning := output_limit_warning(version):
-        yield warning
-    try:
-        current_key(provider)
-    except ProviderError as error:
-        yield f'Calls to provider "{judge.provider}" will fail. {error}'
-    cap = judge.max_monthly_cost_usd
-    if cap is None:
-        return
-    if month.cost_per_month_usd is None:
-        yield (
-            "max_monthly_cost_usd cannot hold any run back, since this model's price is unknown. "
-            "Limit it with max_runs_per_day."
-        )
-    elif month.cost_per_month_usd > cap:
-        yield (
-            f"The month's estimate is over max_monthly_cost_usd ({cap:g}), so runs may wait. "
-            "Raise it, or run less often."
-        )

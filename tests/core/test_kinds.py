@@ -9,7 +9,9 @@ from pydantic import ValidationError
 from sklearn.metrics import cohen_kappa_score
 
 from monitor.config.judge import JudgeConfig, Thresholds
+from monitor.config.load import Config
 from monitor.config.provider import ProviderConfig
+from monitor.config.settings import Settings
 from monitor.core.comparison import comparable, compare
 from monitor.core.kinds.base import JudgeKind, StarterRubric, VerdictForms
 from monitor.core.kinds.single_answer import SingleAnswer
@@ -98,7 +100,8 @@ def test_a_new_kind_gets_its_own_figures(triage):
 
 
 def test_a_new_kind_is_checked_by_its_own_classes_and_words(triage):
-    report = preflight("support", triage, PROVIDER, datetime(2026, 1, 1, tzinfo=UTC))
+    config = Config(Settings(), {triage.provider: PROVIDER}, judges={"support": triage})
+    (report,), _ = preflight(config, datetime(2026, 1, 1, tzinfo=UTC))
     assert report.labels == {"a": 10, "b": 5, "c": 5}
     assert any("Under 30 human fails (10)" in warning for warning in report.warnings)
     reader = VerdictReader(read_version(triage, PROVIDER))

@@ -17,6 +17,7 @@ from pydantic_settings import SettingsError
 from monitor.config import criteria
 from monitor.config.judge import JudgeConfig
 from monitor.config.provider import ProviderConfig
+from monitor.config.recorded import without_calls
 from monitor.config.secrets import read_secret
 from monitor.config.settings import Settings
 from monitor.config.validation import KeysAsWritten, as_input_error, validated
@@ -279,6 +280,7 @@ def _checked_judge(
     if unchosen := [f"{where}.{choice}" for choice in _unchosen(table)]:
         raise InputError(*unchosen)
     judge = validated(JudgeConfig, table, path, "judges", name, as_written=as_written)
+    judge = without_calls(judge, providers, where)
     providers_used = [judge.provider]
     if judge.traffic.embeddings:
         providers_used.append(judge.traffic.embeddings.provider)

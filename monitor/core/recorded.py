@@ -18,7 +18,7 @@ _LONGEST_VALUE = 200
 
 
 def recorded_reader(version: Version) -> Callable[[str], ReadVerdict]:
-    """A function that reads a recorded verdict: one value such as `1` or `yes`, or a whole reply."""
+    """A function that reads a recorded verdict: a value such as `1` or `yes`, or a whole reply."""
     read_value = given_verdict_reader(version, {})
     read_reply = VerdictReader(version).read
 

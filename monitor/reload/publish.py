@@ -9,6 +9,7 @@ from monitor.labels.gold import refresh_gold
 from monitor.reload.definitions import Definition
 from monitor.replica.context import Context
 from monitor.runs import lifecycle
+from monitor.store.gold_rows import put_rows_in_force
 from monitor.store.judges import load_version, save_version
 from monitor.store.tables import Judge, JudgeNotes
 from monitor.triggers import edits
@@ -68,4 +69,5 @@ def _set_version_and_gold(session: Session, judge: Judge, definition: Definition
     save_version(session, version)
     judge.version = version.hash
     judge.file_gold = definition.file_gold
+    put_rows_in_force(session, judge.name, definition.rows)
     refresh_gold(session, judge, version, definition.reread)

@@ -49,7 +49,7 @@ def complete(session: Session, judge: Judge, run: Run, results: RunResults, now:
         run.previous_id = previous.id
         worse = run.change is not None and run.change.outcome == "worse"
         # Old replies agree with themselves, which must not end the alert about them.
-        same_replies = reused and previous.version == run.version
+        same_replies = (previous.version, previous.checked_at) == (run.version, run.checked_at)
         comparable = not same_replies and previous.read_with == run.read_with
         run.regressed = worse if comparable else previous.regressed
         if continues_sitting(run, previous):

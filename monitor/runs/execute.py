@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from monitor.config.recorded import RECORDED
 from monitor.config.secrets import redact
 from monitor.core.errors import InputError
 from monitor.core.verdict import SlowPatternError
@@ -19,6 +20,7 @@ from monitor.runs.finish import finish
 from monitor.runs.hooks import Hooks
 from monitor.runs.lifecycle import Claim
 from monitor.runs.mixing import ChangedMidRunError, MixedModelsError
+from monitor.runs.recorded import copy_verdicts
 from monitor.runs.reuse import reuse_earlier_replies
 from monitor.runs.saver import retry_while_storage_fails
 from monitor.store.database import StorageError
@@ -63,6 +65,10 @@ class Executor:
     async def _try(self, provider: Provider, claim: Claim) -> Run | None:
         """The completed run, or None if it waits for a batch or this replica is stopping."""
         loading = asyncio.to_thread(Attempt, self.ctx.db, claim)
+        if provider.config.kind == RECORDED:
+            attempt = await loading
+            await asyncio.to_thread(copy_verdicts, attempt)
+            return await asyncio.to_thread(finish, attempt, self.hooks)
         attempt, _ = await asyncio.gather(loading, provider.prepare())
         await asyncio.to_thread(reuse_earlier_replies, attempt)
         try:

@@ -1,5 +1,6 @@
 """Note what a running run has gathered so far. Each function needs the judge's row locked."""
 
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam
@@ -53,6 +54,12 @@ def adopt_replies(run: Run, unfinished: Run, judgments: int) -> None:
     run.served_model = run.served_model or unfinished.served_model
     run.started_at = unfinished.started_at
     run.read_with = unfinished.read_with
+
+
+def count_recorded(run: Run, judgments: int, recorded_at: datetime) -> None:
+    """Note that the run has this many more judgments from verdicts that date from then."""
+    run.judged += judgments
+    run.checked_at = recorded_at
 
 
 def count_replies(session: Session, run: Run, counts: RunCounts) -> bool:

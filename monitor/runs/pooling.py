@@ -26,7 +26,10 @@ def earlier_verdicts(session: Session, run: Run, judgments: int) -> list[Verdict
     """The verdicts of the recent runs like this one, which has so many, newest first.
 
     The gold set need not be the same: a case keeps its verdicts for as long as it stays.
+    Recorded verdicts have no earlier ones: each export stands alone.
     """
+    if load_version(session, run.version).is_recorded:
+        return []
     size = min(MOST_RUNS, max(_FEWEST_RUNS, _MOST_JUDGMENTS // max(judgments, 1)))
     members = _earlier_runs(session, run, size)
     return [] if members is None else [*_verdicts_of(session, run, members)[: size - 1]]

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Hashable
+from datetime import UTC, datetime
 from pathlib import Path
 
 from monitor.config.values import Source
@@ -41,6 +42,14 @@ def stamp(source: Source) -> Hashable:
         return _file_stamp(source.path.stat())
     except (OSError, ValueError) as error:
         raise _unreadable(source.path, error) from None
+
+
+def written_at(source: Source) -> datetime | None:
+    """When a file was last written. None for a URL, or a file that has gone."""
+    try:
+        return datetime.fromtimestamp(source.path.stat().st_mtime, UTC) if source.path else None
+    except OSError:
+        return None
 
 
 def _file_stamp(status: os.stat_result) -> tuple[int, ...]:

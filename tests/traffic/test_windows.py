@@ -169,7 +169,7 @@ def test_decimal_verdicts_are_kept_whole_but_counted_in_a_few_bands(watched, pro
     rows = [row | {"label": 1 + at % 5} for at, row in enumerate(gold)]
     project.add_judge("score", rows, RUBRIC, kind="score", scale=[1, 5])
     watched.sync()
-    scores = [1 + step / 100 for step in range(400)]
+    scores = [1 + step / 100 for step in range(401)]
     watched.send([{"question": "q", "answer": "a", "verdict": score} for score in scores], "score")
     with watched.db.read() as session:
         window = store.open_window(session, "score")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from monitor.core.text import digest
 
@@ -72,6 +72,8 @@ class GoldNotes(BaseModel):
     set_aside: list[Remark] = []
     disputed: list[Remark] = []
     human_ceiling: list[RaterPair] = []
+    majorities: dict[str, str | None] = Field({}, exclude=True)
+    """By id, the majority's label for each case whose label is a mean. An upgrade needs it."""
 
 
 class GoldSet(NamedTuple):

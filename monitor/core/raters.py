@@ -17,7 +17,7 @@ from monitor.core.cases import (
 )
 from monitor.core.fields import is_blank
 from monitor.core.gold import SKIP
-from monitor.core.kinds.base import JudgeKind
+from monitor.core.kinds.base import JudgeKind, majority
 from monitor.core.problems import some_of
 from monitor.core.sides import side_texts
 from monitor.core.version import Version
@@ -98,6 +98,8 @@ def merge(rows: Iterable[LabelledRow], version: Version) -> GoldSet:
         if decision.dispute:
             outcome = f"kept as {kind.class_title(decision.kept)}" if decision.kept else "set aside"
             notes.disputed.append(_remark(group, f"{decision.dispute}: {outcome}"))
+        if decision.kept and decision.dispute and kind.is_ordered:
+            notes.majorities[cases[-1].id] = majority(_labels(votes))
         if decision.votes > 1:
             opinions = [row for row in group if not row.exported]
             for panel in _panels(kind, opinions, raters_share_rows):
@@ -148,8 +150,12 @@ def _votes(kind: JudgeKind, row: LabelledRow, first: LabelledRow) -> Votes:
     return tuple((rater, kind.mirror_label(label)) for rater, label in row.votes)
 
 
+def _labels(votes: Votes) -> list[str]:
+    return [label for _, label in votes if label != SKIP]
+
+
 def _decide(kind: JudgeKind, votes: Votes) -> _Decision:
-    labels = [label for _, label in votes if label != SKIP]
+    labels = _labels(votes)
     label = decided_label(kind, labels)
     kept = label if label and kind.is_class(label) else None
     if len(set(labels)) < 2:

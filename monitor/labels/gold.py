@@ -4,6 +4,7 @@ from sqlmodel import Session
 
 from monitor.core.cases import Remark
 from monitor.core.gold_edit import GoldReview, Losses, take_the_same_cases
+from monitor.core.phrases import counted
 from monitor.core.quoted import quoted_cases
 from monitor.core.version import Version
 from monitor.labels.corrections import follow_file_edit
@@ -70,8 +71,9 @@ def merge_labels(session: Session, judge: Judge, version: Version) -> None:
     # Reading every text is slow, and one more label seldom changes what is quoted.
     if quoted is None or quoted.keys() - ids or quoted_cases(version, labelled):
         quoted = accepted.quoted = quoted_cases(version, with_texts(session, members))
-    if labelled or quoted or corrections_in_force(session, judge.name):
-        judge.gold = save_snapshot(session, [each for each in members if each.id not in quoted])
+    left_out = {*quoted, *(accepted.waiting or ())}
+    if labelled or left_out or corrections_in_force(session, judge.name):
+        judge.gold = save_snapshot(session, [each for each in members if each.id not in left_out])
     else:
         judge.gold = accepted.file_gold
 
@@ -81,7 +83,7 @@ def cases_set_aside(session: Session, judge_name: str, version: Version) -> list
     items = labelled_items(session, judge_name)
     unusable = labelled_cases(version, items, in_file=()).set_aside
     remarks = [Remark(where=item, reason=reason) for item, reason in unusable.items()]
-    return [*_quoted(session, judge_name).values(), *remarks]
+    return [*_quoted(session, judge_name).values(), *remarks, *_waiting(session, judge_name)]
 
 
 def labels_set_aside(session: Session, judge_name: str, version: Version) -> dict[str, str]:
@@ -101,6 +103,14 @@ def _quoted(session: Session, judge_name: str) -> dict[str, Remark]:
     return (accepted.quoted if accepted else None) or {}
 
 
+def _waiting(session: Session, judge_name: str) -> list[Remark]:
+    accepted = session.get(AcceptedGold, judge_name)
+    if not (accepted and accepted.waiting):
+        return []
+    reason = "split votes that now have a mean, and join the next scheduled or requested run"
+    return [Remark(where=counted(len(accepted.waiting), "case"), reason=reason)]
+
+
 def _put_in_force(
     session: Session, judge: Judge, accepted: AcceptedGold, version: Version, file_gold: str
 ) -> None:
@@ -110,4 +120,5 @@ def _put_in_force(
         accepted.version = version.hash
         accepted.file_gold = file_gold
         accepted.quoted = None
+        accepted.waiting = []
     merge_labels(session, judge, version)

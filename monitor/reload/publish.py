@@ -5,6 +5,8 @@ from datetime import datetime
 from sqlmodel import Session
 
 from monitor.config.judge import JudgeConfig
+from monitor.core.triggers import Trigger
+from monitor.labels.averaging import take_up_means
 from monitor.labels.gold import refresh_gold
 from monitor.reload.definitions import Definition
 from monitor.replica.context import Context
@@ -20,6 +22,7 @@ _NAME_THE_MODEL = {"provider_kind", "provider_url", "function", "model"}
 def publish(ctx: Context, session: Session, judge: Judge, definition: Definition) -> None:
     """Put the definition in force, and queue the run that its changes call for."""
     now = ctx.db.now()
+    _take_up_means(session, judge, definition, now)
     old_version, old_gold = judge.version, judge.gold
     judge.published_by = ctx.replica
     _set_config(session, judge, definition.config, now)
@@ -47,6 +50,13 @@ def remove(session: Session, judge: Judge, now: datetime) -> None:
         judge.active = False
         judge.removed_at = now if judge.version else None  # A mistyped name is no loss.
         lifecycle.call_off_all(session, judge, now)
+
+
+def _take_up_means(session: Session, judge: Judge, definition: Definition, now: datetime) -> None:
+    majorities = definition.notes.majorities
+    if take_up_means(session, judge, definition.version, definition.file_gold, majorities):
+        evidence = "this release takes the mean of raters' scores, and not their majority"
+        lifecycle.enqueue(session, judge, Trigger(kind="upgrade", evidence=evidence), now)
 
 
 def _set_config(session: Session, judge: Judge, config: JudgeConfig, now: datetime) -> None:

@@ -29,6 +29,11 @@ class AcceptedGold(SQLModel, table=True):
     """By id, the cases that the version quotes. None until they have been looked for."""
     counts_from_run: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
     """A person has accepted the loss of the cases that were last asked before this run."""
+    waiting: list[str] | None = document(list[str], default=[])
+    """The ids of the cases that an upgrade added, until a run asks every case.
+
+    None while the labels are still as an earlier release merged them.
+    """
 
 
 class StoredGoldRows(SQLModel, table=True):

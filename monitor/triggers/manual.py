@@ -3,6 +3,7 @@
 from sqlmodel import select
 
 from monitor.core.triggers import Trigger
+from monitor.labels.averaging import admit_waiting_cases
 from monitor.replica.context import Context
 from monitor.runs import lifecycle
 from monitor.runs.budget import cap_excess
@@ -21,7 +22,8 @@ def request_run(
     with ctx.db.write() as session:
         judge = lock_judge(session, name)
         running = pending_run(session, name, State.RUNNING)
-        if join_running and running and _will_do(judge, running):
+        has_new_cases = admit_waiting_cases(session, judge)
+        if join_running and running and not has_new_cases and _will_do(judge, running):
             lifecycle.add_trigger(running, trigger)
             return running
         run = lifecycle.enqueue(session, judge, trigger, ctx.db.now())

@@ -7,6 +7,7 @@ from apscheduler.triggers.base import BaseTrigger
 
 from monitor.core.cron import next_slot
 from monitor.core.triggers import Trigger
+from monitor.labels.averaging import admit_waiting_cases
 from monitor.replica.context import Context
 from monitor.runs.lifecycle import enqueue
 from monitor.store.database import CLOCK_SLACK
@@ -52,6 +53,7 @@ def serve_slots(ctx: Context) -> None:
             judge = lock_judge(session, standing.name)
             if slot := _slot_owed(judge, now):
                 trigger = Trigger(kind="schedule", evidence=f"slot {slot:%Y-%m-%d %H:%M:%S} UTC")
+                admit_waiting_cases(session, judge)
                 enqueue(session, judge, trigger, now)
             if slot or _clock_went_back(judge, now):
                 judge.last_slot_at = now

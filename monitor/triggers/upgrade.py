@@ -17,6 +17,7 @@ from monitor.store.judges import lock_judge
 from monitor.store.judgments import load_verdicts
 from monitor.store.tables import Run
 
+_READS = "this release reads"
 _RARE = 0.05
 """Past this share of moved verdicts, any question's next reply may well read differently."""
 
@@ -32,7 +33,8 @@ def read_old_replies_again(ctx: Context) -> None:
 def _will_run(standing: Standing) -> bool:
     """Whether the finding has been made already, and its run is on its way."""
     pending = filter(None, (standing.queued, standing.running, standing.failed))
-    return any("upgrade" in run.kinds for run in pending)
+    triggers = (trigger for run in pending for trigger in run.triggers)
+    return any(each.kind == "upgrade" and each.evidence.startswith(_READS) for each in triggers)
 
 
 def _read_run_again(ctx: Context, standing: Standing, last: Run) -> None:
@@ -46,7 +48,7 @@ def _read_run_again(ctx: Context, standing: Standing, last: Run) -> None:
             return
         any_may_move = len(moved) > _RARE * len(stored)
         forget_replies(session, judge.name, last.version, stored if any_may_move else moved)
-        evidence = f"this release reads {counted(len(moved), 'verdict')} of run {last.id} otherwise"
+        evidence = f"{_READS} {counted(len(moved), 'verdict')} of run {last.id} otherwise"
         lifecycle.enqueue(session, judge, Trigger(kind="upgrade", evidence=evidence), ctx.db.now())
 
 

@@ -27,7 +27,7 @@ from monitor.store.judges import load_version
 from monitor.store.tables import Run, State
 from monitor.telemetry.logs import configure_logs
 from monitor.triggers import gold_review
-from monitor.triggers.manual import request_run, why_over_cap
+from monitor.triggers.manual import request_runs, why_over_cap
 from monitor.triggers.upgrade import read_old_replies_again
 from monitor.web.schemas import RunJson
 
@@ -121,10 +121,7 @@ async def _calibrate(
         too_dear = {} if over_cap else _over_cap(ctx, ready)
         measured = [name for name in ready if name not in too_dear]
         evidence = "requested from the command line"
-        runs = [
-            request_run(ctx, name, evidence, join_running=True, over_cap=over_cap)
-            for name in measured
-        ]
+        runs = request_runs(ctx, measured, evidence, join_running=True, over_cap=over_cap)
         async with working(ctx, loops, HOOKS, only=measured):
             with progress_bars(ctx) as show:
                 runs = await wait_for_runs(ctx, loops, runs, show)

@@ -1,7 +1,7 @@
 """The result of `compare` as Markdown, for a comment on a pull request."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from monitor.compare.result import ChangedVerdict, CompareResult, EditedCaseResult, SideResult
 from monitor.core.figure import Figure
@@ -15,18 +15,20 @@ _SHOWN_FIELDS = 6
 _SHOWN_EDITS = 10
 
 
-def markdown(result: CompareResult) -> str:
-    return "\n\n".join(_blocks(result))
+def markdown(results: Sequence[CompareResult]) -> str:
+    """One section for the judge, or for each of its criteria, which share the room for cases."""
+    return "\n\n".join(block for result in results for block in _blocks(result, len(results)))
 
 
-def _blocks(result: CompareResult) -> Iterator[str]:
+def _blocks(result: CompareResult, sections: int) -> Iterator[str]:
+    shown = _SHOWN_VERDICTS // sections
     found = [result.outcome.replace("_", " ") if result.change else None, result.status]
     if result.gold_review:
         found.append("gold edit needs review")
     yield f"## Judge {_code(result.judge)}: {', '.join(filter(None, found)) or 'unchanged'}"
     if result.note:
         yield result.note
-    yield from _gold_edit(result)
+    yield from _gold_edit(result, _SHOWN_EDITS // sections)
     if result.set_aside:
         quoted = counted(len(result.set_aside), "gold case")
         yield f"Set aside as quoted in a rubric or system prompt: {quoted}."
@@ -40,9 +42,9 @@ def _blocks(result: CompareResult) -> Iterator[str]:
         yield "\n".join(f"| {' | '.join(row)} |" for row in _table(measured, result.change))
     if changed := result.changed_verdicts:
         yield "<details><summary>Changed verdicts, false passes first</summary>"
-        yield "\n".join(line for each in changed[:_SHOWN_VERDICTS] for line in _case(each))
-        if len(changed) > _SHOWN_VERDICTS:
-            yield f"`--json` lists the other {len(changed) - _SHOWN_VERDICTS}."
+        yield "\n".join(line for each in changed[:shown] for line in _case(each))
+        if len(changed) > shown:
+            yield f"`--json` lists the other {len(changed) - shown}."
         yield "</details>"
     versions = [
         f"{title}: version `{side.version}`" + (f" on {_code(side.model)}." if side.model else ".")
@@ -51,7 +53,7 @@ def _blocks(result: CompareResult) -> Iterator[str]:
     yield " ".join([*versions, f"{result.calls} calls, {money(result.cost_usd)}."])
 
 
-def _gold_edit(result: CompareResult) -> Iterator[str]:
+def _gold_edit(result: CompareResult, shown: int) -> Iterator[str]:
     if result.gold_diff and not result.gold_diff.is_empty:
         yield f"Gold cases: {result.gold_diff}. The figures are by the labels after this edit."
     if result.gold_review:
@@ -59,14 +61,14 @@ def _gold_edit(result: CompareResult) -> Iterator[str]:
         yield "\n".join(f"- {reason}" for reason in result.gold_review)
     if edited := result.edited_cases:
         yield "<details><summary>Edited gold cases</summary>"
-        yield "\n".join(map(_edited_case, edited[:_SHOWN_EDITS]))
-        if len(edited) > _SHOWN_EDITS:
-            yield f"`--json` lists the other {len(edited) - _SHOWN_EDITS}."
+        yield "\n".join(map(_edited_case, edited[:shown]))
+        if len(edited) > shown:
+            yield f"`--json` lists the other {len(edited) - shown}."
         yield "</details>"
 
 
 def _edited_case(edited: EditedCaseResult) -> str:
-    labels = " to ".join(filter(None, [edited.before, edited.after]))
+    labels = " to ".join(_class(label) for label in (edited.before, edited.after) if label)
     texts = " ".join(_code(shorten(text, 60)) for text in list(edited.fields.values())[-2:])
     return f"- **{edited.edit}**{', critical case' * edited.critical} ({labels}): {texts}"
 
@@ -111,12 +113,19 @@ def _figure(figure: Figure | None, sign: str = "") -> str:
 def _case(changed: ChangedVerdict) -> Iterator[str]:
     marks = ", critical case" * changed.critical + ", answers swapped" * changed.swapped
     yield (
-        f"- **{changed.now.replace('_', ' ')}**{marks}: human {changed.label}, "
-        f"was {changed.before}, now {changed.after}"
+        f"- **{changed.now.replace('_', ' ')}**{marks}: human {_class(changed.label)}, "
+        f"was {_class(changed.before)}, now {_class(changed.after)}"
     )
     for name, text in list(changed.fields.items())[-_SHOWN_FIELDS:]:
         yield f"  - {_code(shorten(name, 40))}: {_code(text)}"
     yield f"  - reply: {_code(changed.reply)}"
+
+
+def _class(name: str) -> str:
+    """A label or verdict: a plain word as it is, a number rounded, and other text as code."""
+    if re.fullmatch(r"-?\d+\.\d+", name):
+        return f"{float(name):.4g}"
+    return name if name.isalnum() else _code(shorten(name, 40))
 
 
 def _code(text: str) -> str:

@@ -1,9 +1,10 @@
 """Measure each side of a plan with an ordinary run, in a database of the comparison's own.
 
-There each side is a judge with a provider, both named as the plan names the side.
+There each side is a judge with a provider, both named by `side_name`. The sides of a judge's
+criteria are all siblings there, so those that send the same requests pay once.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 
 from sqlmodel import delete, select
@@ -23,15 +24,26 @@ from monitor.store.database import Database
 from monitor.store.gold import member_of, save_gold, snapshot_hash
 from monitor.store.judges import lock_or_add_judge, save_version
 from monitor.store.tables import Run, Spend, State, StoredReply
-from monitor.triggers.manual import request_run
+from monitor.triggers.manual import request_runs
 
 _RESUME = "Run the same command again within a day to keep the replies so far."
 
+Plans = Mapping[str, Plan]
+"""By the name of the judge, or of each of its criteria."""
+
+
+def side_name(side: str, judge: str) -> str:
+    return f"{judge} {side}"
+
 
 @contextmanager
-def comparison_context(settings: Settings, plan: Plan) -> Iterator[Context]:
-    """Open the plan's own database, with whatever an earlier try at the same plan has saved."""
-    sides = plan.sides
+def comparison_context(settings: Settings, plans: Plans) -> Iterator[Context]:
+    """Open the plans' own database, with whatever an earlier try at the same plans has saved."""
+    sides = {
+        side_name(name, judge): side
+        for judge, plan in plans.items()
+        for name, side in plan.sides.items()
+    }
     key = digest({name: _identity(side) for name, side in sides.items()})
     with scratch_folder(settings.data_dir, key) as scratch:
         settings = scratch.in_place_of(settings)
@@ -48,26 +60,35 @@ def comparison_context(settings: Settings, plan: Plan) -> Iterator[Context]:
                 raise
 
 
-async def measure_sides(
-    ctx: Context, judge: str, plan: Plan, report: Callable[[list[Run]], object]
-) -> None:
+async def measure_sides(ctx: Context, plans: Plans, report: Callable[[list[Run]], object]) -> None:
     """Complete a run for each side that has none. Raises ExplainedError if one fails."""
     loops = Loops()
 
-    async def run_side(name: str) -> None:
-        requested = request_run(ctx, name, "requested by compare", join_running=True, over_cap=True)
-        async with working(ctx, loops, Hooks(), only=[name]):
-            [run] = await wait_for_runs(ctx, loops, [requested], report)
-        if run.state != State.COMPLETE:
-            advice = [_RESUME] if _has_replies(ctx.db) else []
-            raise ExplainedError(f"Could not measure {judge}: {run.error}", *advice)
+    async def measure(names: list[str]) -> None:
+        runs = request_runs(ctx, names, "requested by compare", join_running=True, over_cap=True)
+        requested = dict(zip(names, runs, strict=True))
+        for judge, name in _in_asking_order(plans):
+            if name not in requested:
+                continue
+            async with working(ctx, loops, Hooks(), only=[name]):
+                [run] = await wait_for_runs(ctx, loops, [requested[name]], report)
+            if run.state != State.COMPLETE:
+                advice = [_RESUME] if _has_replies(ctx.db) else []
+                raise ExplainedError(f"Could not measure {judge}: {run.error}", *advice)
 
     async with live_replica(ctx, loops):
-        for name in plan.sides:
-            if ctx.standings.one(name).last is None:
-                await run_side(name)
-        for outdated in _sides_on_an_earlier_model(ctx):
-            await run_side(outdated)
+        await measure([each.name for each in ctx.standings.all() if each.last is None])
+        await measure(_sides_on_an_earlier_model(ctx))
+
+
+def _in_asking_order(plans: Plans) -> list[tuple[str, str]]:
+    """Each side's judge and name. Every criterion's first side goes before any second one."""
+    sides = [
+        (turn, judge, side_name(side, judge))
+        for judge, plan in plans.items()
+        for turn, side in enumerate(plan.sides)
+    ]
+    return [(judge, name) for _, judge, name in sorted(sides)]
 
 
 def _sides_on_an_earlier_model(ctx: Context) -> list[str]:
@@ -77,7 +98,9 @@ def _sides_on_an_earlier_model(ctx: Context) -> list[str]:
     """
     standings = ctx.standings.all()
     asked_for = {(s.version.provider_url, s.version.model) for s in standings if s.version}
-    runs = sorted((each.last for each in standings if each.last), key=lambda run: run.id)
+    runs = sorted(
+        (each.last for each in standings if each.last), key=lambda run: (run.finished_at, run.id)
+    )
     named = [run for run in runs if run.served_model] if len(asked_for) == 1 else []
     return [run.judge for run in named if run.served_model != named[-1].served_model]
 
@@ -97,6 +120,7 @@ def _store_side(db: Database, name: str, side: Side) -> None:
         save_version(session, side.variant.version)
         judge = lock_or_add_judge(session, name, db.now())
         judge.config = side.variant.config
+        judge.criterion_of = side.variant.config.criterion_of
         judge.provider = name
         judge.version = side.variant.version.hash
         judge.gold = judge.file_gold = gold

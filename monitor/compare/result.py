@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from pydantic import BaseModel
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
+from monitor.compare.measure import side_name
 from monitor.compare.plan import Plan, Side
 from monitor.core.cases import Fields, Remark
 from monitor.core.comparison import Comparison, Measured, compare
@@ -70,7 +71,7 @@ class CompareResult(BaseModel):
     reasons: list[str]
     note: str | None
     calls: int
-    """Those that this command made, which are fewer if it resumed."""
+    """Those that this command made, which are fewer if it resumed. Criteria count each once."""
     cost_usd: float | None
     before: SideResult | None
     after: SideResult | None
@@ -94,10 +95,11 @@ class CompareResult(BaseModel):
 
 def read_result(ctx: Context, judge: str, plan: Plan) -> CompareResult:
     """Compare the complete runs of a plan's sides, in the comparison's own database."""
-    runs = {each.name: each.last for each in ctx.standings.all() if each.last}
+    names = {side: side_name(side, judge) for side in plan.sides}
+    runs = {side: run for side, name in names.items() if (run := ctx.standings.one(name).last)}
     with ctx.db.read() as session:
         measured = {name: _measured(session, side, runs[name]) for name, side in plan.sides.items()}
-        spend = session.exec(select(Spend)).all()
+        spend = session.exec(select(Spend).where(col(Spend.judge).in_(names.values()))).all()
 
     base = _record(plan.base, measured.values()) if plan.base else None
     before = after = None

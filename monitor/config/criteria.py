@@ -95,6 +95,10 @@ def _inherited(parent: Toml, own: Toml) -> Toml:
     left_out = ["criteria"]
     if any(key in own for key in _FINDING_KEYS):
         left_out += _FINDING_KEYS
+    if "verdicts" in own:
+        left_out += ["scale", "pass_mark"]
+    if "scale" in own:
+        left_out.append("verdicts")
     parent_kind = parent.get("kind", JudgeConfig.model_fields["kind"].default)
     is_other_kind = own.get("kind", parent_kind) != parent_kind
     if is_other_kind:

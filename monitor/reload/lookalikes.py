@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from sqlmodel import Session
 
+from monitor.config.judge import JudgeConfig
 from monitor.core.errors import InputError
 from monitor.judges.standing import Standing
 from monitor.labels.history import labels_in_force
@@ -27,12 +28,19 @@ def refuse_undeclared_rename(session: Session, new: Definition, left: Iterable[S
 
 def _looks_like(new: Definition, former: Standing) -> bool:
     """Whether the two have their version, their gold cases or a gold file in common."""
-    files = map(str, former.config.gold.path) if former.config else ()
     return (
         new.version.hash == former.judge.version
         or new.file_gold == former.judge.file_gold
-        or not set(files).isdisjoint(map(str, new.config.gold.path))
+        or (former.config is not None and _read_the_same_labels(new.config, former.config))
     )
+
+
+def _read_the_same_labels(new: JudgeConfig, former: JudgeConfig) -> bool:
+    """Whether they have a gold file in common. Siblings always do, so need a label column too."""
+    if set(map(str, new.gold.path)).isdisjoint(map(str, former.gold.path)):
+        return False
+    are_siblings = new.criterion_of is not None and new.criterion_of == former.criterion_of
+    return not (are_siblings and set(new.gold.label).isdisjoint(former.gold.label))
 
 
 def _evidence_at_stake(session: Session, new: Definition, former: Standing) -> str | None:

@@ -95,7 +95,8 @@ def _combine_rows(judge: Judge, former: Judge, kept: Judge, other: Judge) -> Non
 
 def _leave_as_former_name(former: Judge, judge: Judge, now: datetime) -> None:
     empty = new_judge(former.name, now)
-    former.sqlmodel_update(_state_of(empty) | {"active": False, "renamed_to": judge.name})
+    leads_on = {"active": False, "renamed_to": judge.name, "criterion_of": former.criterion_of}
+    former.sqlmodel_update(_state_of(empty) | leads_on)
 
 
 def _state_of(judge: Judge) -> dict[str, object]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from sqlalchemy.exc import IntegrityError, NoResultFound
 
+from monitor.config.judge import JudgeConfig
 from monitor.config.load import Config
 from monitor.config.secrets import redact
 from monitor.core.errors import InputError
@@ -118,7 +119,7 @@ class SourceSync:
     def _read(self, look: _Look, name: str) -> Definition:
         in_force = look.version_of(name) or look.version_of(look.config.judge(name).renamed_from)
         definition = self._reader.read(look.config, name, in_force)
-        if in_force is None and definition.config.renamed_from is None:
+        if in_force is None and _may_be_an_undeclared_rename(definition.config):
             with self._ctx.db.read() as session:
                 refuse_undeclared_rename(session, definition, look.missing)
         last = self._last_good.get(name)
@@ -179,3 +180,8 @@ class SourceSync:
         is_being_read = standing.name in self._downloads
         if not (is_being_read or is_settled(self._ctx, standing.judge, entry, look.live)):
             hold(self._ctx, entry, look.config)
+
+
+def _may_be_an_undeclared_rename(new: JudgeConfig) -> bool:
+    """Of a judge with no history. A criterion's former name may have been written wrong."""
+    return new.renamed_from is None or bool(new.criterion_of and new.renamed_from)

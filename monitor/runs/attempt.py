@@ -102,7 +102,7 @@ class Attempt:
 
     def restart(self) -> None:
         with self.holding() as (session, _, run):
-            gathering.restart(session, run)
+            gathering.restart(session, run, self.db.now())
 
     def _store(self, kept: Answered, paid: Sequence[Reply], served_model: str | None) -> None:
         run = self.run

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import product
 
 from sqlmodel import Session, col, func, select
 
 from monitor.core.phrases import money
+from monitor.runs.borrowable import loans_for
 from monitor.runs.cap import HOW_TO_PASS, cap_of, note_capped, usual_call_cost
 from monitor.runs.reusable import reusable_runs
 from monitor.runs.rules import Reuse, Urgency, is_automatic, rule_of
+from monitor.store.criteria import sharing_calls
 from monitor.store.gold import load_members
 from monitor.store.judges import load_version
-from monitor.store.spend import reserved_by_others, spend_of
+from monitor.store.spend import reserved_by_others, spent_under_cap
 from monitor.store.tables import Judge, Run, State
 
 REQUESTED_RUNS_PER_DAY = 100
@@ -34,12 +37,17 @@ def deferral(session: Session, judge: Judge, run: Run, now: datetime) -> str | N
 
 def _cases_to_ask(session: Session, judge: Judge, run: Run, now: datetime) -> int:
     earlier = reusable_runs(session, judge, run, now).complete
-    if earlier is None:
+    if earlier is None and judge.criterion_of is None:
         return run.cases
-    wanted, answered = (
-        {member.id for member in load_members(session, each.gold)} for each in (run, earlier)
-    )
-    return len(wanted - answered)
+    unanswered = _case_ids(session, run) - (_case_ids(session, earlier) if earlier else set())
+    questions = set(product(unanswered, load_version(session, run.version).orders))
+    for loan in loans_for(session, judge, run, questions, now):
+        questions -= loan.replies.keys()
+    return len({case_id for case_id, _ in questions})
+
+
+def _case_ids(session: Session, run: Run) -> set[str]:
+    return {member.id for member in load_members(session, run.gold)}
 
 
 def cap_excess(session: Session, judge: Judge, cases: int, now: datetime) -> str | None:
@@ -52,8 +60,7 @@ def cap_excess(session: Session, judge: Judge, cases: int, now: datetime) -> str
         return None
     calls = cases * len(load_version(session, judge.version).orders)
     expected = calls * usual_call_cost(session, judge)
-    spent = spend_of(session, judge.name, now).priced_usd
-    spent += reserved_by_others(session, judge.name, None, now)
+    spent = spent_under_cap(session, judge, now) + reserved_by_others(session, judge, None, now)
     if spent < cap and spent + expected <= cap:
         return None
     return (
@@ -64,13 +71,18 @@ def cap_excess(session: Session, judge: Judge, cases: int, now: datetime) -> str
 
 def _daily_limit(session: Session, judge: Judge, run: Run, now: datetime) -> str | None:
     """The limit on runs in 24 hours that is used up, in words. Labelling meets none."""
-    today = (Run.judge == judge.name, col(Run.started_at).between(now - timedelta(days=1), now))
+    today = col(Run.started_at).between(now - timedelta(days=1), now)
     if is_automatic(run) and judge.config:
         limit = judge.config.max_runs_per_day
-        if _count_purchases(session.exec(select(Run).where(*today, col(Run.automatic)))) >= limit:
+        sharing = col(Run.judge).in_(sharing_calls(session, judge))
+        paid = session.exec(select(Run).where(sharing, today, col(Run.automatic))).all()
+        in_other_rounds = [each for each in paid if not _share_a_round(each, run)]
+        if _count_purchases(in_other_rounds) >= limit:
             return f"max_runs_per_day ({limit}) is used up. Raise it, or recalibrate by hand."
     elif rule_of(run).urgency == Urgency.REQUESTED:
-        asked_every_case = select(func.count()).where(*today, col(Run.base_run_id).is_(None))
+        asked_every_case = select(func.count()).where(
+            Run.judge == judge.name, today, col(Run.base_run_id).is_(None)
+        )
         if session.exec(asked_every_case).one() >= REQUESTED_RUNS_PER_DAY:
             return (
                 f"{REQUESTED_RUNS_PER_DAY} runs in a day looks like a script in a loop. "
@@ -79,11 +91,19 @@ def _daily_limit(session: Session, judge: Judge, run: Run, now: datetime) -> str
     return None
 
 
-def _count_purchases(runs: Iterable[Run]) -> int:
-    """How many runs these come to. A version's runs that passed their replies on count as one."""
+def _share_a_round(first: Run, second: Run) -> bool:
+    """Whether they are the runs of two criteria in one round."""
+    return first.judge != second.judge and first.round_at == second.round_at
 
-    def purchase(run: Run) -> str | int:
+
+def _count_purchases(runs: Iterable[Run]) -> int:
+    """How many runs these come to.
+
+    A round counts as one, and so do a version's runs that passed their replies on.
+    """
+
+    def purchase(run: Run) -> object:
         passed_on = run.state == State.SUPERSEDED and rule_of(run).reuse >= Reuse.RECENT_RUNS
-        return run.version if passed_on else run.id
+        return run.version if passed_on else run.round_at or run.id
 
     return len(set(map(purchase, runs)))

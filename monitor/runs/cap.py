@@ -2,7 +2,7 @@
 
 Work reserves money before it calls, and gives it back once the calls are in the month's spend. So
 calls in flight count on any replica, and so do those that a crash has lost.
-Each function needs the judge's row locked.
+A judge's criteria have one cap between them. Each function needs the judge's row locked.
 """
 
 from datetime import datetime
@@ -10,8 +10,8 @@ from datetime import datetime
 from sqlmodel import Session, col, select
 
 from monitor.core.errors import ExplainedError
-from monitor.store.runs import pending_run
-from monitor.store.spend import month_of, reserved_by_others, set_reservation, spend_of
+from monitor.store.criteria import sharing_calls
+from monitor.store.spend import month_of, reserved_by_others, set_reservation, spent_under_cap
 from monitor.store.tables import Judge, Lease, Run, State
 
 CAUSE = "spend_cap"
@@ -50,10 +50,8 @@ def reserve_calls(
     cap = cap_of(judge)
     if cap is None:
         return wanted
-    taken = spend_of(session, judge.name, now).priced_usd + (in_flight + wasted) * call_cost
-    taken += reserved_by_others(session, judge.name, lease, now) + _waiting_in_batches(
-        session, judge
-    )
+    taken = spent_under_cap(session, judge, now) + (in_flight + wasted) * call_cost
+    taken += reserved_by_others(session, judge, lease, now) + _waiting_in_batches(session, judge)
     room = cap - taken
     if room <= 0 or room < call_cost:
         if not in_flight:
@@ -90,15 +88,20 @@ def usual_call_cost(session: Session, judge: Judge) -> float:
 
     A run of the version in force comes first, since another may be of a cheaper model.
     """
-    paying = select(Run.cost_usd, Run.calls).where(Run.judge == judge.name, Run.calls > 0)
-    best_first = paying.order_by((col(Run.version) == judge.version).desc(), col(Run.id).desc())
+    names = sharing_calls(session, judge)
+    paying = select(Run.cost_usd, Run.calls).where(col(Run.judge).in_(names), Run.calls > 0)
+    in_force = select(Judge.version).where(
+        col(Judge.name).in_(names), col(Judge.version).is_not(None)
+    )
+    best_first = paying.order_by(col(Run.version).in_(in_force).desc(), col(Run.id).desc())
     cost, calls = session.exec(best_first.limit(1)).first() or (None, 1)
     return (cost or 0) / calls
 
 
 def _waiting_in_batches(session: Session, judge: Judge) -> float:
-    """The expected cost of the requests that a run has sent in batches, which hold no lease."""
-    running = pending_run(session, judge.name, State.RUNNING)
-    waiting = running.batch.get("waiting", []) if running and running.batch else []
-    requests: int = sum(submission["size"] for submission in waiting)
+    """The expected cost of the requests that runs have sent in batches, which hold no lease."""
+    running = select(Run).where(
+        col(Run.judge).in_(sharing_calls(session, judge)), Run.state == State.RUNNING
+    )
+    requests = sum(run.requests_in_batches for run in session.exec(running))
     return requests * usual_call_cost(session, judge) if requests else 0

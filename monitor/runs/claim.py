@@ -1,6 +1,6 @@
 """Decide which of a judge's runs goes next, and take it."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -12,6 +12,7 @@ from monitor.runs.budget import deferral
 from monitor.runs.lifecycle import Claim, lease_name
 from monitor.runs.reusable import is_fresh
 from monitor.runs.rules import Reuse, rule_of
+from monitor.store.criteria import pending_siblings
 from monitor.store.database import CLOCK_SLACK
 from monitor.store.judges import lock_judge
 from monitor.store.runs import pending_run
@@ -53,6 +54,18 @@ def decide(
     return Decision("resume" if usable else "supersede", unfinished)
 
 
+def waits_for_a_sibling(decision: Decision, siblings: Iterable[Run], busy: Container[str]) -> bool:
+    """Whether another criterion's run is buying replies that this one will be able to borrow."""
+    action, run = decision
+    if action == "supersede":
+        return False
+    can_wait_for_a_batch = rule_of(run).may_batch and not run.requests_in_batches
+    return any(
+        lease_name(sibling.id) in busy or (can_wait_for_a_batch and sibling.requests_in_batches)
+        for sibling in siblings
+    )
+
+
 def claim_next(ctx: Context, name: str, own: set[str]) -> Claim | None:
     """Take the judge's next run for this replica, or return None if there is none to work on.
 
@@ -67,6 +80,8 @@ def claim_next(ctx: Context, name: str, own: set[str]) -> Claim | None:
             lifecycle.supersede(session, judge, decision.run, now)
             decision = decide(judge, _pending_runs(session, name), busy, now)
         if decision is None:
+            return None
+        if waits_for_a_sibling(decision, pending_siblings(session, judge), busy):
             return None
 
         action, run = decision

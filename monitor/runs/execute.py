@@ -15,6 +15,7 @@ from monitor.replica.context import Context
 from monitor.runs import cap, endings, gathering, lifecycle
 from monitor.runs.attempt import Attempt
 from monitor.runs.batch import through_batches
+from monitor.runs.borrow import borrow_replies
 from monitor.runs.direct import DirectCalls
 from monitor.runs.finish import finish
 from monitor.runs.hooks import Hooks
@@ -82,6 +83,7 @@ class Executor:
 
     async def _ask(self, provider: Provider, attempt: Attempt) -> bool:
         """Ask what is unanswered, and return whether every question now has its judgment."""
+        await asyncio.to_thread(borrow_replies, attempt)
         if not await through_batches(attempt, provider, self.ctx.settings.poll_every):
             return False
         await DirectCalls(attempt, provider, self.stopping).ask_all()
@@ -96,7 +98,7 @@ class Executor:
         with lifecycle.holding(self.ctx.db, claim) as (session, judge, run):
             now = self.ctx.db.now()
             if isinstance(error, MixedModelsError):
-                gathering.restart(session, run)  # So that no later try builds on its replies.
+                gathering.restart(session, run, now)  # So that no later try builds on its replies.
             endings.fail(session, judge, run, now, cause=cause, error=message, first_wait=wait)
 
 

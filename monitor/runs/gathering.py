@@ -9,6 +9,7 @@ from sqlmodel import Session, col, update
 from monitor.core.reader_revision import READER_REVISION
 from monitor.core.triggers import joined
 from monitor.runs import judging
+from monitor.store.criteria import has_replies_of_others
 from monitor.store.tables import Run
 
 _COUNT_REPLIES = update(Run).where(
@@ -62,6 +63,19 @@ def count_recorded(run: Run, judgments: int, recorded_at: datetime) -> None:
     run.checked_at = recorded_at
 
 
+def borrow_replies(run: Run, lender: Run, judgments: int, *, fresh: bool) -> None:
+    """Note that a criterion's run has made this many judgments of another run's replies."""
+    assert run.started_at
+    assert lender.started_at
+    run.judged += judgments
+    run.served_model = run.served_model or lender.served_model
+    if fresh:
+        # This also gives it the lender's order of asking, in which a change of model shows.
+        run.started_at = min(run.started_at, lender.started_at)
+    else:
+        run.checked_at = min(run.checked_at or lender.started_at, lender.started_at)
+
+
 def count_replies(session: Session, run: Run, counts: RunCounts) -> bool:
     """Store the run's new counts, given the worker's copy with the old ones.
 
@@ -71,8 +85,10 @@ def count_replies(session: Session, run: Run, counts: RunCounts) -> bool:
     return session.connection().execute(_COUNT_REPLIES, counts._asdict() | before).rowcount > 0
 
 
-def restart(session: Session, run: Run) -> None:
+def restart(session: Session, run: Run, now: datetime) -> None:
     """Throw the run's judgments away, because its replies came from two models."""
+    if run.round_at and has_replies_of_others(session, run):
+        run.round_at = now  # Or it would borrow them again.
     judging.delete_judgments(session, run.id)
     run.restarted = True
     run.judged = 0

@@ -21,6 +21,7 @@ from sqlmodel import Session, col, select, update
 from monitor.core.errors import InputError
 from monitor.core.triggers import Trigger, joined
 from monitor.runs import cap, gathering
+from monitor.runs.rounds import round_for
 from monitor.runs.rules import RULES, Urgency, is_automatic, rule_of
 from monitor.store.database import Database
 from monitor.store.gold import size_of
@@ -69,11 +70,17 @@ def holding(db: Database, claim: Claim) -> Iterator[tuple[Session, Judge, Run]]:
 
 
 def enqueue(
-    session: Session, judge: Judge, trigger: Trigger, now: datetime, wait: float = 0
+    session: Session,
+    judge: Judge,
+    trigger: Trigger,
+    now: datetime,
+    wait: float = 0,
+    round_at: datetime | None = None,
 ) -> Run:
     """Queue a run that starts after `wait` seconds, or add the trigger to the queued one.
 
     Write the marker that the trigger consumes, such as a cron slot, in the same transaction.
+    `round_at` is the round for a criterion's run, where the caller knows it.
     """
     if judge.version is None or judge.gold is None:
         raise InputError(f'Judge "{judge.name}" cannot run yet: {judge.problem}')
@@ -90,8 +97,11 @@ def enqueue(
     pin(session, judge, run)
 
     rule = RULES[trigger.kind]
+    if judge.criterion_of and (run.round_at is None or rule.is_full_check):
+        round_at = round_at or round_for(session, judge, trigger.kind, now)
+        run.round_at = max(round_at, run.round_at or round_at)
     if rule.doubts_model:
-        judge.model_doubted_at = now
+        judge.model_doubted_at = run.round_at or now
     running = pending_run(session, judge.name, State.RUNNING)
     if running and rule.urgency > Urgency.ROUTINE:
         make_due(running, now)  # If it is waiting for a batch, it must notice and give way.
@@ -193,7 +203,7 @@ def supersede(session: Session, judge: Judge, run: Run, now: datetime) -> None:
     had_edit = any(RULES[kind].is_edit for kind in run.kinds)
     for trigger in run.triggers:
         passed_on = Trigger(kind=trigger.kind, evidence=trigger.evidence) if had_edit else trigger
-        enqueue(session, judge, passed_on, now)
+        enqueue(session, judge, passed_on, now, round_at=run.round_at)
 
 
 def call_off_all(session: Session, judge: Judge, now: datetime) -> None:

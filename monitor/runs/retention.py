@@ -34,8 +34,10 @@ def prune(db: Database, keep_replies: float) -> None:
 def _drop_texts(db: Database, run_id: int, judge_name: str) -> None:
     """Drop the text of the run's replies, except those that another run still keeps."""
     of_run = select(Judgment.reply_id).where(in_run(run_id))
+    judging_them = select(Judgment.run_id).where(col(Judgment.reply_id).in_(of_run.correlate(None)))
+    judges = select(Run.judge).where(col(Run.id).in_(judging_them.correlate(None)))
     of_other_runs = select(Judgment.reply_id).where(
-        col(Run.judge) == judge_name,
+        col(Run.judge).in_(judges.correlate(None)),  # Criteria share replies.
         col(Run.id) != run_id,
         ~col(Run.pruned),
         belongs_to(Run.id, BASE_ID),

@@ -45,6 +45,11 @@ class Rule(NamedTuple):
     needs_weights: bool = False
     """The run gives figures for today's traffic, even if only some of its cases have a weight."""
 
+    @property
+    def is_full_check(self) -> bool:
+        """Whether the run needs a fresh reply for every case."""
+        return self.reuse < Reuse.RECENT_RUNS
+
 
 RULES: dict[TriggerKind, Rule] = {
     "first_run": Rule(Urgency.ROUTINE, Reuse.RECENT_RUNS),
@@ -72,6 +77,12 @@ def rule_of(run: Run) -> Rule:
         doubts_model=any(rule.doubts_model for rule in rules),
         needs_weights=any(rule.needs_weights for rule in rules),
     )
+
+
+def asks_every_case(running: Run) -> bool:
+    """Whether the run is getting a fresh reply for each case, without waiting for a batch."""
+    may_reuse = rule_of(running).reuse == Reuse.LAST_RUN or running.reuses_replies
+    return not (may_reuse or running.batch)
 
 
 def is_automatic(run: Run) -> bool:

@@ -1,7 +1,7 @@
 """Claim the runs that are due, and execute them side by side."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from sqlmodel import select
 
 from monitor.judges.standing import Standing
 from monitor.replica.context import Context
-from monitor.runs.claim import PendingRuns, claim_next, decide
+from monitor.runs.claim import PendingRuns, claim_next, decide, waits_for_a_sibling
 from monitor.runs.execute import Executor
 from monitor.runs.hooks import Hooks
 from monitor.runs.lifecycle import Claim
@@ -103,6 +103,7 @@ class Worker:
             if in_lane[lane] >= RUNS_PER_LANE:
                 continue
             if claim := claim_next(self._ctx, run.judge, own):
+                own.add(claim.lease.name)
                 in_lane[lane] += 1
                 claimed.append((lane, claim))
         return claimed
@@ -113,12 +114,25 @@ class Worker:
         with ctx.db.read() as session:
             busy = own | ctx.leases.held_by_others(session)
         now = ctx.db.now()
+        started = _started_by_parent(standings)
         due = []
         for standing in standings:
             provider = ctx.provider_name(standing)
             if provider is None or (self._only is not None and standing.name not in self._only):
                 continue
             pending = PendingRuns(standing.running, standing.queued, standing.failed)
-            if decision := decide(standing.judge, pending, busy, now):
+            decision = decide(standing.judge, pending, busy, now)
+            siblings = [r for r in started[standing.judge.criterion_of] if r.judge != standing.name]
+            if decision and not waits_for_a_sibling(decision, siblings, busy):
                 due.append((Lane(provider, rule_of(decision.run).urgency), decision.run))
         return due
+
+
+def _started_by_parent(standings: list[Standing]) -> defaultdict[str | None, list[Run]]:
+    """The runs of each parent's criteria that are running, or wait for another try."""
+    started: defaultdict[str | None, list[Run]] = defaultdict(list)
+    for standing in standings:
+        if parent := standing.judge.criterion_of:
+            runs = (standing.running, standing.failed)
+            started[parent] += [run for run in runs if run and run.due_at]
+    return started

@@ -15,6 +15,13 @@ _LOCK_MODE = {"key_share": True}
 _LOCK = (
     select(Judge.renamed_to).where(Judge.name == bindparam("name")).with_for_update(key_share=True)
 )
+_PARENT = select(Judge.criterion_of).where(Judge.name == bindparam("name")).correlate(None)
+_LOCK_CRITERIA = (
+    select(Judge.name)
+    .where(Judge.criterion_of == _PARENT.scalar_subquery())
+    .order_by(Judge.name)
+    .with_for_update(key_share=True)
+)
 
 
 class UnknownJudgeError(LookupError):
@@ -27,9 +34,11 @@ def lock_judge(session: Session, name: str) -> Judge:
 
     This is the whole lock order. A transaction takes this lock before it touches the judge's runs,
     leases, spend, canary, traffic or labels, so no two can wait for each other.
+    A criterion is locked together with its siblings, by name, since they share calls and a cap.
 
     A former name is locked, and then leads to its judge, so write under the name that is returned.
     """
+    session.connection().execute(_LOCK_CRITERIA, {"name": name})
     judge = session.get(Judge, name, with_for_update=_LOCK_MODE, populate_existing=True)
     if judge is None:
         raise UnknownJudgeError(name)
@@ -44,6 +53,7 @@ def lock_judge_unchanged(session: Session, name: str) -> str:
 
     Returns the name that the judge has now.
     """
+    session.connection().execute(_LOCK_CRITERIA, {"name": name})
     renamed_to = session.connection().scalar(_LOCK, {"name": name})
     return lock_judge_unchanged(session, renamed_to) if renamed_to else name
 

@@ -6,7 +6,8 @@ from datetime import datetime
 from sqlmodel import Field, Session, SQLModel, col, delete, func, select, text
 
 from monitor.core.reply import Reply
-from monitor.store.tables import Lease, Spend
+from monitor.store.criteria import sharing_calls
+from monitor.store.tables import Judge, Lease, Spend
 
 _ADD = text("""
     INSERT INTO spend (month, judge, calls, unpriced_calls, priced_usd)
@@ -49,10 +50,18 @@ def spend_of(session: Session, judge: str, now: datetime) -> Spend:
     return session.get(Spend, (month, judge)) or Spend(month=month, judge=judge)
 
 
-def reserved_by_others(session: Session, judge: str, lease: Lease | None, now: datetime) -> float:
-    """US dollars that the judge's work has reserved this month, but for this lease's."""
+def spent_under_cap(session: Session, judge: Judge, now: datetime) -> float:
+    """US dollars that the judge has spent this month. Criteria count together."""
+    spent = select(func.sum(Spend.priced_usd)).where(
+        col(Spend.judge).in_(sharing_calls(session, judge)), Spend.month == month_of(now)
+    )
+    return session.exec(spent).one() or 0
+
+
+def reserved_by_others(session: Session, judge: Judge, lease: Lease | None, now: datetime) -> float:
+    """US dollars that work under the judge's cap has reserved this month, but for this lease's."""
     others = select(func.sum(Reservation.usd)).where(
-        Reservation.judge == judge,
+        col(Reservation.judge).in_(sharing_calls(session, judge)),
         Reservation.month == month_of(now),
         Reservation.lease_token != (lease.token if lease else ""),
     )

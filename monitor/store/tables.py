@@ -251,6 +251,12 @@ class Run(SQLModel, table=True):
         return self.base_run_id or self.id
 
     @property
+    def requests_in_batches(self) -> int:
+        """How many requests it has sent to the provider's batch API, and still waits for."""
+        waiting = self.batch.get("waiting", []) if self.batch else []
+        return sum(submission["size"] for submission in waiting)
+
+    @property
     def reuses_replies(self) -> bool:
         """Whether it keeps replies of the last complete run, and so is no fresh check."""
         return self.checked_at not in (None, self.finished_at)

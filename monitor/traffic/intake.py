@@ -4,17 +4,19 @@ import random
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from monitor.config.traffic import OtelConfig, TrafficConfig
 from monitor.core.errors import InputError
+from monitor.judges.criteria import criteria_of, judges_named
 from monitor.judges.standing import Standing
 from monitor.replica.context import Context
 from monitor.store.judges import lock_judge
 from monitor.telemetry import counters
+from monitor.traffic.criteria import for_criterion, single_verdict_warnings
 from monitor.traffic.receipts import Receipts
-from monitor.traffic.records import AcceptedRecord, RecordReader, RecordsRead
+from monitor.traffic.records import VERDICT, AcceptedRecord, RecordReader, RecordsRead
 from monitor.traffic.rejections import add_receipts
 from monitor.traffic.spans import Span, span_records
 from monitor.traffic.traces import RecentTraces
@@ -48,25 +50,51 @@ class Intake:
         self._traces: dict[str, RecentTraces] = {}
         self._lock = threading.Lock()
 
-    def take_records(self, name: str, records: Iterable[object]) -> RecordsRead:
-        """Read the records, and commit those that are accepted."""
+    def take_records(self, name: str, records: Sequence[object]) -> RecordsRead:
+        """Read the records, and commit those accepted: for a judge, or for all its criteria."""
+        criteria = criteria_of(self._ctx.standings, name)
+        if criteria:
+            return self._take_for_criteria(criteria, records)
         standing = self._ctx.standings.one(name)
+        own = (for_criterion(standing, record, sent_to_it_alone=True) for record in records)
+        return self._read_and_take(standing, own, random.random())
+
+    def _take_for_criteria(
+        self, criteria: list[Standing], records: Sequence[object]
+    ) -> RecordsRead:
+        """Give the records to each criterion. They need the same fields, so all accept the same."""
+        usable = [each for each in criteria if each.version] or criteria
+        seed = random.random()
+        warnings = []
+        for standing in usable:
+            own = (for_criterion(standing, record) for record in records)
+            read = self._read_and_take(standing, own, seed)
+            warnings += [(at, f"{standing.name}: {reason}") for at, reason in read.warnings]
+        if VERDICT not in _reader(usable[0]).required:
+            warnings += single_verdict_warnings(records, read)
+        return replace(read, warnings=sorted(warnings))
+
+    def _read_and_take(
+        self, standing: Standing, records: Iterable[object], seed: float
+    ) -> RecordsRead:
         read = _reader(standing).read(records)
-        self._take(standing, read.accepted, [reason for _, reason in read.rejected])
+        self._take(standing, read.accepted, [reason for _, reason in read.rejected], seed)
         return read
 
     def take_spans(self, spans: Sequence[Span]) -> list[str]:
         """Give each judge its spans, and return a reason for each span that one rejected."""
         reasons: dict[int, str] = {}
+        seed = random.random()
         for standing, otel in self._takers_of_spans():
             reader = _reader(standing)
             records = span_records(spans, otel, reader.required)
-            outcomes = dict(zip(records, reader.read(records.values()).outcomes(), strict=True))
+            read = reader.read(for_criterion(standing, record) for record in records.values())
+            outcomes = dict(zip(records, read.outcomes(), strict=True))
             with self._lock:
                 outcomes = self._recent_traces(standing, otel).without_repeats(spans, outcomes)
             accepted = [each for each in outcomes.values() if isinstance(each, AcceptedRecord)]
             rejected = {at: each for at, each in outcomes.items() if isinstance(each, str)}
-            self._take(standing, accepted, list(rejected.values()))
+            self._take(standing, accepted, list(rejected.values()), seed)
             for position, reason in rejected.items():
                 reasons[position] = f'Judge "{standing.name}", span {position}: {reason}'
         return list(reasons.values())
@@ -76,9 +104,9 @@ class Intake:
         if name is None:
             standings = [standing for standing, _ in self._takers_of_spans()]
         else:
-            standings = [self._ctx.standings.one(name)]
+            standings = judges_named(self._ctx.standings, name)
         for standing in standings:
-            self._store(standing, [], Receipts.of_unreadable_body(reason))
+            self._store(standing, [], [], Receipts.of_unreadable_body(reason))
 
     def _takers_of_spans(self) -> list[tuple[Standing, OtelConfig]]:
         return [
@@ -93,15 +121,26 @@ class Intake:
         return self._traces.setdefault(key, RecentTraces())
 
     def _take(
-        self, standing: Standing, accepted: Sequence[AcceptedRecord], reasons: Sequence[str]
+        self,
+        standing: Standing,
+        accepted: Sequence[AcceptedRecord],
+        reasons: Sequence[str],
+        seed: float,
     ) -> None:
+        """Criteria are given one `seed`, so that they sample the same records."""
+        chance = random.Random(seed)
+        draws = [chance.random() for _ in accepted]
         if accepted or reasons:
-            self._store(standing, accepted, Receipts.of_records(len(accepted), reasons))
+            self._store(standing, accepted, draws, Receipts.of_records(len(accepted), reasons))
         counters.TRAFFIC.labels("accepted").inc(len(accepted))
         counters.TRAFFIC.labels("rejected").inc(len(reasons))
 
     def _store(
-        self, standing: Standing, accepted: Sequence[AcceptedRecord], receipts: Receipts
+        self,
+        standing: Standing,
+        accepted: Sequence[AcceptedRecord],
+        draws: list[float],
+        receipts: Receipts,
     ) -> None:
         """Commit the accepted records. Receipts go with them, or alone if they cannot wait."""
         db = self._ctx.db
@@ -112,7 +151,6 @@ class Intake:
                 return
             unwritten, held.unwritten = held.unwritten, Receipts()
         config = standing.config.traffic if standing.config else TrafficConfig()
-        draws = [random.random() for _ in accepted]
         with db.write() as session:
             judge = lock_judge(session, standing.name)
             now = db.now()

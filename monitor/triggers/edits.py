@@ -14,8 +14,8 @@ from monitor.store.runs import newest_run_is_complete, pending_run
 from monitor.store.tables import Judge, State
 from monitor.telemetry.logs import log
 
-_TEXTS = {"rubric", "system"}
-_DERIVED_FROM_TEXTS = {"columns"}
+_TEXTS = {"function_hash": "function's source", "rubric": "rubric", "system": "system prompt"}
+_DERIVED_FROM_TEXTS = {"columns", "optional_columns", "cell_types"}
 
 
 def queue_for_new_judge(session: Session, judge: Judge, now: datetime) -> None:
@@ -56,10 +56,10 @@ def _version_triggers(before: Version, after: Version) -> Iterator[Trigger]:
         return
     hashes = f"version {before.hash} to {after.hash}"
     changed = changed_fields(before, after)
-    texts = changed & _TEXTS
-    settings = changed - _TEXTS - _DERIVED_FROM_TEXTS if texts else changed
+    texts = changed & _TEXTS.keys()
+    settings = changed - texts - _DERIVED_FROM_TEXTS if texts else changed
     if texts:
-        what = " and ".join(sorted(texts)).replace("system", "system prompt")
+        what = " and ".join(_TEXTS[text] for text in sorted(texts))
         yield Trigger(kind="rubric_change", evidence=f"the {what} changed: {hashes}")
     if settings or not texts:
         what = ", ".join(sorted(settings)) or "params"  # Such as 1 to 1.0, which compare equal.

@@ -1,49 +1,71 @@
 """Runs that a person asks for, or whose retry a person's action brings forward."""
 
-from sqlmodel import select
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlmodel import Session, select
 
 from monitor.core.triggers import Trigger
+from monitor.judges.criteria import criteria_of
 from monitor.labels.averaging import admit_waiting_cases
 from monitor.replica.context import Context
 from monitor.runs import lifecycle
 from monitor.runs.budget import cap_excess
-from monitor.runs.rules import Reuse, rule_of
+from monitor.runs.rounds import round_under_way
+from monitor.runs.rules import asks_every_case
 from monitor.store.gold import size_of
 from monitor.store.judges import lock_judge
-from monitor.store.runs import pending_run
+from monitor.store.runs import last_complete, newest_run_is_complete, pending_run
 from monitor.store.tables import PENDING, Judge, Run, State
 
 
-def request_run(
-    ctx: Context, name: str, evidence: str, *, join_running: bool = False, over_cap: bool = False
-) -> Run:
-    """Queue a run. With `join_running`, a started run of the same version will do."""
-    trigger = Trigger(kind="manual", evidence=evidence, by_person=True, over_cap=over_cap)
-    with ctx.db.write() as session:
-        judge = lock_judge(session, name)
-        running = pending_run(session, name, State.RUNNING)
-        has_new_cases = admit_waiting_cases(session, judge)
-        if join_running and running and not has_new_cases and _will_do(judge, running):
-            lifecycle.add_trigger(running, trigger)
-            return running
-        run = lifecycle.enqueue(session, judge, trigger, ctx.db.now())
-    ctx.wake_worker()
-    return run
+def request_run(ctx: Context, name: str, evidence: str, *, over_cap: bool = False) -> Run:
+    """Like `request_with_siblings`, but gives only the run of the judge that is named."""
+    return request_with_siblings(ctx, name, evidence, over_cap=over_cap)[0]
+
+
+def request_with_siblings(
+    ctx: Context, name: str, evidence: str, *, over_cap: bool = False
+) -> list[Run]:
+    """Queue a run of the judge and then, since the same calls serve them, of its siblings."""
+    standing = ctx.standings.one(name, removed_too=True)
+    criteria = criteria_of(ctx.standings, standing.judge.criterion_of)
+    siblings = [each.name for each in criteria if each.version and each.name != standing.name]
+    # Someone who asks for each criterion in turn means one round.
+    is_waiting_its_turn = bool(siblings and standing.queued and not standing.running)
+    names = [standing.name, *siblings]
+    return request_runs(ctx, names, evidence, join_running=is_waiting_its_turn, over_cap=over_cap)
 
 
 def request_runs(
     ctx: Context,
-    names: list[str],
+    names: Sequence[str],
     evidence: str,
     *,
     join_running: bool = False,
     over_cap: bool = False,
 ) -> list[Run]:
-    """Queue a run for each of these judges."""
-    return [
-        request_run(ctx, name, evidence, join_running=join_running, over_cap=over_cap)
-        for name in names
-    ]
+    """Queue a run of each of these judges, and of no other. Siblings among them make one round.
+
+    With `join_running`, a started run of the same version will do, as will a round under way.
+    """
+    trigger = Trigger(kind="manual", evidence=evidence, by_person=True, over_cap=over_cap)
+    runs = {}
+    for siblings in _with_their_siblings(ctx, names):
+        with ctx.db.write() as session:
+            judges = {name: lock_judge(session, name) for name in siblings}
+            now = ctx.db.now()
+            under_way = round_under_way(session, judges[siblings[0]], now) if join_running else None
+            for name, judge in judges.items():
+                has_new_cases = admit_waiting_cases(session, judge)
+                may_join = join_running and not has_new_cases
+                joined = _join(session, judge, trigger, under_way) if may_join else None
+                runs[name] = joined or lifecycle.enqueue(
+                    session, judge, trigger, now, round_at=under_way
+                )
+    ctx.wake_worker()
+    return [runs[name] for name in names]
 
 
 def why_over_cap(ctx: Context, name: str) -> str | None:
@@ -66,7 +88,24 @@ def retry_failed_runs(ctx: Context, provider: str | None = None) -> None:
                 lifecycle.make_due(failed, ctx.db.now())
 
 
-def _will_do(judge: Judge, running: Run) -> bool:
-    """Whether the run is asking every case of the version in force, without waiting for a batch."""
-    asks_every_case = rule_of(running).reuse < Reuse.LAST_RUN and not running.reuses_replies
-    return running.version == judge.version and asks_every_case and not running.batch
+def _with_their_siblings(ctx: Context, names: Sequence[str]) -> list[list[str]]:
+    """The names in groups: the criteria of one parent together, and any other judge alone."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for name in dict.fromkeys(names):
+        parent = ctx.standings.one(name, removed_too=True).judge.criterion_of
+        groups[parent or name].append(name)
+    return list(groups.values())
+
+
+def _join(
+    session: Session, judge: Judge, trigger: Trigger, round_at: datetime | None
+) -> Run | None:
+    """The judge's run that is asking every case, or has done so in this round, if it has one."""
+    running = pending_run(session, judge.name, State.RUNNING)
+    if running and running.version == judge.version and asks_every_case(running):
+        lifecycle.add_trigger(running, trigger)
+        return running
+    last = last_complete(session, judge)
+    if round_at and last and last.round_at == round_at and not last.reuses_replies:
+        return last if newest_run_is_complete(session, judge) else None
+    return None

@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 from monitor.core.cases import GoldNotes
 from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
+from monitor.judges.criteria import criteria_of, judges_named
 from monitor.labels.gold import cases_set_aside
 from monitor.replica.context import Context
 from monitor.store.gold import load_fields
@@ -19,8 +20,8 @@ from monitor.store.judgments import Only, list_judgments
 from monitor.store.spend import spend_of
 from monitor.store.tables import IN_HISTORY, OPEN, JudgeNotes, Run
 from monitor.triggers.gold_review import NothingToAcceptError, accept_gold
-from monitor.triggers.manual import request_run
-from monitor.web.inputs import MAX_ID, Ctx, Offset, PageSize
+from monitor.triggers.manual import request_with_siblings
+from monitor.web.inputs import MAX_ID, Ctx, CtxForParents, Offset, PageSize
 from monitor.web.schemas import JudgeJson, JudgmentJson, Page, RunJson
 
 MAX_PAGE = 10_000
@@ -79,32 +80,45 @@ def accept_or_refuse(ctx: Context, name: str, by: str, seen: str | None = None) 
 @router.post(
     "/judges/{name}/recalibrate",
     status_code=202,
-    responses={200: {"model": RunJson, "description": "The run ended within `wait`."}},
+    responses={
+        200: {"model": RunJson | Page[RunJson], "description": "The run ended within `wait`."}
+    },
 )
 async def recalibrate(
-    ctx: Ctx,
+    ctx: CtxForParents,
     name: str,
     request: Request,
     response: Response,
     wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS, description="Seconds.")] = 0,
     over_cap: Annotated[bool, Query(description="Run even if that passes the cost cap.")] = False,
-) -> RunJson:
-    """Queue a run, or join the one that is queued. One that a limit holds back has `deferred`."""
-    await run_in_threadpool(ctx.standings.one, name)
-    request.app.state.recalibrations.admit(name)
-    run = await run_in_threadpool(
-        request_run, ctx, name, "requested through the API", over_cap=over_cap
+) -> RunJson | Page[RunJson]:
+    """Queue a run, or join the one that is queued. One that a limit holds back has `deferred`.
+
+    Criteria are recalibrated together. Their judge's own name gives all their runs, as `items`.
+    """
+    judges = await run_in_threadpool(judges_named, ctx.standings, name)
+    first = next((each for each in judges if each.version), judges[0])
+    request.app.state.recalibrations.admit(first.name)
+    runs = await run_in_threadpool(
+        request_with_siblings, ctx, first.name, "requested through the API", over_cap=over_cap
     )
     deadline = time.monotonic() + wait
     while time.monotonic() < deadline and not request.app.state.daemon.stopping:
         await asyncio.sleep(_CHECK_EVERY_SECONDS)
-        state, deferred = await run_in_threadpool(_progress, ctx, run.id)
-        if state not in OPEN:
+        limits = await run_in_threadpool(_limits_of_open_runs, ctx, runs)
+        if not limits:
             response.status_code = 200
-        if state not in OPEN or deferred:
+        if all(limits):
             break
-    response.headers["Location"] = f"/api/v1/runs/{run.id}"
-    return await run_in_threadpool(get_run, ctx, run.id)
+    response.headers["Location"] = f"/api/v1/runs/{runs[0].id}"
+    return await run_in_threadpool(_answer_for, ctx, name, runs)
+
+
+def _answer_for(ctx: Context, name: str, runs: list[Run]) -> RunJson | Page[RunJson]:
+    """All the runs if the name is that of a judge with criteria, or else the first."""
+    if criteria_of(ctx.standings, name):
+        return Page(items=[get_run(ctx, run.id) for run in runs])
+    return get_run(ctx, runs[0].id)
 
 
 @router.get("/judges/{name}/runs")
@@ -153,7 +167,8 @@ def _run(session: Session, run_id: int) -> tuple[Run, Version]:
     return run, load_version(session, run.version)
 
 
-def _progress(ctx: Context, run_id: int) -> tuple[str, str | None]:
-    """The run's state, and the limit that holds it back."""
+def _limits_of_open_runs(ctx: Context, runs: list[Run]) -> list[str | None]:
+    """For each of the runs that has not ended, the limit that holds it back, if one does."""
+    still_open = (col(Run.id).in_(run.id for run in runs), col(Run.state).in_(OPEN))
     with ctx.db.read() as session:
-        return session.exec(select(Run.state, Run.deferred).where(Run.id == run_id)).one()
+        return list(session.exec(select(Run.deferred).where(*still_open)))

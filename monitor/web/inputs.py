@@ -11,9 +11,11 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
+from monitor.core.criteria import name_a_criterion
 from monitor.core.errors import InputError
 from monitor.core.json_size import count_values
 from monitor.core.records import JSON
+from monitor.judges.criteria import criteria_of
 from monitor.replica.context import Context
 from monitor.web.body_budget import SMALL_BODY
 
@@ -30,14 +32,28 @@ _SMALL_BODY_THREADS = ThreadPoolExecutor(4, "small body")
 
 
 async def _context(request: Request) -> Context:
-    """The context. A judge's former name in the path is replaced, so routes see only today's."""
     ctx: Context = request.app.state.ctx
-    if name := request.path_params.get("name"):
-        request.path_params["name"] = await run_in_threadpool(ctx.standings.current_name, name)
     return ctx
 
 
-Ctx = Annotated[Context, Depends(_context)]
+async def _context_for_one_judge(request: Request) -> Context:
+    """The context. A judge's former name in the path is replaced, so routes see only today's."""
+    ctx = await _context(request)
+    if name := request.path_params.get("name"):
+        request.path_params["name"] = await run_in_threadpool(_name_of_one_judge, ctx, name)
+    return ctx
+
+
+def _name_of_one_judge(ctx: Context, name: str) -> str:
+    criteria = criteria_of(ctx.standings, name)
+    if criteria and name not in ctx.standings.ever_stored():
+        raise HTTPException(404, name_a_criterion(name, [each.name for each in criteria]))
+    return ctx.standings.current_name(name)
+
+
+Ctx = Annotated[Context, Depends(_context_for_one_judge)]
+CtxForParents = Annotated[Context, Depends(_context)]
+"""For a route that also takes the name of a judge with criteria, and so resolves names itself."""
 PageSize = Annotated[int, Query(ge=1, le=MAX_ID, description="The most items to return.")]
 Offset = Annotated[int, Query(ge=0, le=MAX_ID, description="How many items to skip.")]
 

@@ -47,6 +47,7 @@ class Receipt(Schema):
 async def send_traffic(intake: TrafficIntake, name: str, request: Request) -> Receipt:
     """Records with the gold set's columns and, optionally, production's `verdict`.
 
+    Sent to a judge with criteria, they feed each, and `verdict` is an object with a key for each.
     A JSON list or JSON Lines, perhaps gzipped, of at most 16 MB and 100,000 records.
     A bad record is reported and does not lose the rest. After a 429, send the same body again.
     """

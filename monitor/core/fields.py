@@ -1,20 +1,23 @@
 """Turn a record's value into a case's field, which is text, and back.
 
-Most judges are sent only text. A Jinja template or a Python function is given values, so there a
-field holds its value as JSON. Text that cannot be taken for JSON needs no quotes and has none,
-which keeps nearly every field readable, and the same as for any other judge.
+Most judges are sent only text. A Jinja template or a Python function is given values, and reads a
+field as it would a CSV cell: see `Version.cell_types`. Where that would not give the value back,
+as for the number 2 beside the text "2", the field is the value's JSON and then a tab. So a field is
+exact, and still shows as what it is.
 """
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from monitor.core.cases import Fields
-from monitor.core.records import MISSING, as_json, as_text, unpacked
+from monitor.core.records import MISSING, as_json, as_text
 from monitor.core.version import CellType, Version
 
-_LACKING = "undefined"
+_EXACT = "\t"
+_NULL = f"null{_EXACT}"
+_LACKING = f"(none){_EXACT}"
 """The field of an optional column that the record does not have."""
-_OPENS_JSON = (*'"[{-0123456789', "true", "false", "null", "NaN", "Infinity")
 _TRUTH = {"true": True, "false": False}
 
 
@@ -30,21 +33,21 @@ def field_of(version: Version, column: str, value: Any, *, is_cell: bool = False
     """
     if value is MISSING:
         return _LACKING if column in version.optional_columns else None
-    if not keeps_types(version):
+    if is_cell or not keeps_types(version):
         return as_text(value)
-    if is_cell:
-        value = _cell_value(as_text(value), version.cell_types.get(column))
-    if type(value) is str:  # Not a JsonNumber.
-        text = as_text(value)
-        return text if _decoded(text) is text else as_json(text)
-    return as_json(_decoded(as_json(value)))  # So that 1.50 and 1.5 make one case.
+    # Through JSON, so that 1.50 and 1.5 make one case, as they make one prompt.
+    value = as_text(value) if type(value) is str else _parsed(as_json(value))
+    text = as_text(value)
+    read_back = _value(text, version.cell_types.get(column))
+    is_exact = type(read_back) is type(value) and read_back == value
+    return text if is_exact else as_json(value) + _EXACT
 
 
 def values_of(version: Version, fields: Fields) -> dict[str, Any]:
     """What the judge is given for each field, without the optional columns that the case lacks."""
     if not keeps_types(version):
         return dict(fields)
-    values = {column: _decoded(field) for column, field in fields.items()}
+    values = {name: _value(field, version.cell_types.get(name)) for name, field in fields.items()}
     return {column: value for column, value in values.items() if value is not MISSING}
 
 
@@ -64,26 +67,22 @@ def variables_of(version: Version, fields: Fields) -> dict[str, Any]:
 
 def is_blank(field: str) -> bool:
     """Whether a field shows the judge nothing."""
-    return field.strip() in ("", "null", _LACKING)
+    return not field.strip() or field in (_NULL, _LACKING)
 
 
-def _cell_value(cell: str, cell_type: CellType | None) -> Any:
-    if cell_type == "text":
-        return cell
-    if cell_type is None:
-        return unpacked(cell)
-    word = cell.strip()
-    value = _TRUTH.get(word.lower(), _decoded(word))
-    return cell if value is MISSING or isinstance(value, str) else value
-
-
-def _decoded(field: str) -> Any:
-    """The value that a field holds. Plain text is returned itself."""
+def _value(field: str, cell_type: CellType | None) -> Any:
     if field == _LACKING:
         return MISSING
-    if not field.startswith(_OPENS_JSON):
-        return field
-    try:
-        return json.loads(field)
-    except (ValueError, RecursionError):
-        return field
+    if field.endswith(_EXACT):
+        return _parsed(field)
+    if cell_type == "any":
+        return _TRUTH.get(field.strip().lower(), _parsed(field))
+    is_structure = cell_type is None and field.startswith(("[", "{"))
+    return _parsed(field) if is_structure else field
+
+
+def _parsed(text: str) -> Any:
+    """The value that a text is the JSON of, or else the text."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return text

@@ -9,7 +9,7 @@ from monitor.core.chat import is_chat
 from monitor.core.errors import InputError
 from monitor.core.records import path_of
 from monitor.core.sides import Side
-from monitor.core.version import Version
+from monitor.core.version import CellType, Version
 from monitor.sources.columns import column_problems
 from monitor.sources.inputs import Texts, function_inputs, prompt_inputs
 from monitor.sources.rubric import read_prompt
@@ -30,6 +30,7 @@ def read_version(judge: JudgeConfig, provider: ProviderConfig) -> Version:
     imported = describe_function(provider) if provider.function else None
     signature = Signature(imported) if imported else None
     inputs = function_inputs(judge, signature) if signature else prompt_inputs(judge, texts)
+    answers = _answers(judge, inputs.columns)
     version = Version(
         kind=judge.kind,
         provider_kind=provider.kind,
@@ -42,8 +43,11 @@ def read_version(judge: JudgeConfig, provider: ProviderConfig) -> Version:
         rubric=texts.rubric,
         system=texts.system,
         placeholders=judge.placeholders,
-        **inputs._asdict(),
-        answers=_answers(judge, inputs.columns),
+        columns=inputs.columns,
+        constants=inputs.constants,
+        optional_columns=inputs.optional_columns,
+        cell_types=_alike_on_both_sides(inputs.cell_types, answers),
+        answers=answers,
         verdicts=judge.verdict_words,
         verdict_pattern=judge.verdict_pattern,
         verdict_field=judge.verdict_field,
@@ -78,6 +82,15 @@ def _answers(judge: JudgeConfig, columns: tuple[str, ...]) -> tuple[Side, Side] 
         tuple(spelled.get(path_of(name), name) for name in side) for side in judge.judge_kind.sides
     )
     return (first, second) if first else None
+
+
+def _alike_on_both_sides(
+    cell_types: dict[str, CellType], answers: tuple[Side, Side] | None
+) -> dict[str, CellType]:
+    """Without the types that differ across a pair, as a field must read the same once swapped."""
+    pairs = zip(*answers, strict=False) if answers else ()
+    unlike = {name for a, b in pairs if cell_types.get(a) != cell_types.get(b) for name in (a, b)}
+    return {column: cell_type for column, cell_type in cell_types.items() if column not in unlike}
 
 
 def _param_problems(judge: JudgeConfig, provider: ProviderConfig) -> Iterator[str]:

@@ -120,3 +120,27 @@ def test_an_unset_notify_variable_is_a_warning(project):
     project.add_judge(notify_env=["NOBODYS_URL"])
     result = check(project)
     assert (result.returncode, "NOBODYS_URL is not set" in result.stdout) == (0, True)
+
+
+def test_an_inline_image_is_priced_as_an_image(project):
+    image = {"type": "image", "source": {"type": "base64", "data": "A" * 533_000}}
+    content = [image, {"type": "text", "text": RUBRIC}]
+    project.add_judge(rubric=json.dumps([{"role": "user", "content": content}]))
+    assert 1400 < report(project)["forecast"]["input_tokens_per_call"] < 1500
+
+
+def test_criteria_count_their_shared_calls_once(project):
+    rows = [row | {"tone": row["label"]} for row in sums()]
+    rows[0]["label"] = ""
+    criteria = {name: {"verdict_field": name, "label": name} for name in ("label", "tone")}
+    project.add_judge(rows=rows, criteria=criteria, canary_every="1h")
+    judges = json.loads(check(project, "--json").stdout)["judges"]
+    assert [judge["forecast"]["calls_per_month"] for judge in judges] == [60 + 730, 0]
+
+
+def test_a_side_left_half_swapped_is_refused(project):
+    row = {"a1": "w", "a2": "x", "b1": "y", "b2": "z", "label": "a"}
+    rubric = "{{a1}} {{a2}} {{b1}} {{b2}}"
+    project.add_judge(rows=[row], rubric=rubric, kind="pairwise", gold={"answers": ["a1", "b1"]})
+    (problem,) = json.loads(check(project, "--json").stdout)["problems"]
+    assert 'gold.answers = [["a1", "a2"], ["b1", "b2"]]' in problem

@@ -5,6 +5,8 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, delete, select
 
+from monitor.core.gold import SKIP
+from monitor.labels.history import in_force, labels_in_force
 from monitor.labels.queue import QueueItem, find_item, queue_items
 from monitor.store.database import Database
 from monitor.store.gold import load_fields
@@ -13,6 +15,7 @@ from monitor.store.labels import Handout, Label
 
 KEPT_FOR = timedelta(minutes=10)
 """How long an item is kept from others after it was last shown."""
+_MOST_RECALLED = 100
 
 
 def hand_out(db: Database, judge_name: str, by: str, count: int) -> list[QueueItem]:
@@ -23,7 +26,9 @@ def hand_out(db: Database, judge_name: str, by: str, count: int) -> list[QueueIt
         of_judge = col(Handout.judge) == judge_name
         expired = col(Handout.at) <= now - KEPT_FOR
         session.exec(delete(Handout).where(of_judge, expired, ~col(Handout.recalled)))
-        newest_first = select(Handout).where(of_judge).order_by(col(Handout.at).desc())
+        newest_first = (
+            select(Handout).where(of_judge).order_by(col(Handout.at).desc(), col(Handout.item))
+        )
         handouts = {each.item: each for each in session.exec(newest_first)}
         own = {item: each for item, each in handouts.items() if each.by == by}
         taken = {item for item, each in handouts.items() if each.at > now - KEPT_FOR} - own.keys()
@@ -46,6 +51,22 @@ def recall(session: Session, judge_name: str, items: Sequence[str], by: str, now
     """Have these items be the person's next, though they may have left the queue."""
     for item in items:
         session.merge(Handout(judge=judge_name, item=item, by=by, at=now, recalled=True))
+
+
+def unsettled_items(session: Session, judge_name: str, by: str) -> list[str]:
+    """The newest items that were skipped, or whose vote is split and lacks this person's."""
+    has_voted = (col(Label.by) == by) & (col(Label.label) != SKIP)
+    voted = set(session.exec(select(Label.item).where(in_force(judge_name), has_voted)))
+    labels = labels_in_force(session, judge_name)
+    undecided = [item for item in reversed(labels) if labels[item] == SKIP and item not in voted]
+    return [item for item in undecided[:_MOST_RECALLED] if item_of(session, judge_name, item)]
+
+
+def recall_unsettled(db: Database, judge_name: str, by: str) -> None:
+    """Hand the person all of `unsettled_items`. Those who skipped them still abstain."""
+    with db.write() as session:
+        judge_name = lock_judge_unchanged(session, judge_name)
+        recall(session, judge_name, unsettled_items(session, judge_name, by), by, db.now())
 
 
 def hand_back(session: Session, judge_name: str, items: Sequence[str]) -> None:

@@ -1,11 +1,11 @@
 """Read the labels that people have given."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import replace
 
 from sqlalchemy import ColumnElement
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from monitor.core.cases import Case
 from monitor.core.gold import SKIP
@@ -118,6 +118,21 @@ def label_history(
     """One page of every label given, corrected or withdrawn, newest first."""
     query = select(Label).where(Label.judge == judge_name, *only).order_by(col(Label.id).desc())
     return list(session.exec(query.limit(limit).offset(offset)))
+
+
+def labels_of(session: Session, judge_name: str, items: Collection[str]) -> dict[str, list[Label]]:
+    """The votes and corrections in force for some items or cases, oldest first."""
+    counting = ~col(Label.lapsed) & (col(Label.label) != SKIP)
+    query = select(Label).where(in_force(judge_name), counting, col(Label.item).in_(items))
+    labels = defaultdict(list)
+    for label in session.exec(query.order_by(col(Label.id))):
+        labels[label.item].append(label)
+    return labels
+
+
+def count_labels(session: Session, judge_name: str, *only: ColumnElement[bool]) -> int:
+    """How many the pages of `label_history` have in all."""
+    return session.exec(select(func.count()).where(Label.judge == judge_name, *only)).one()
 
 
 def _by_item(session: Session, condition: ColumnElement[bool]) -> dict[str, list[str]]:

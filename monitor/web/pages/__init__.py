@@ -6,6 +6,7 @@ from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from monitor.web.pages import (
+    corrections,
     demo_controls,
     export,
     judge,
@@ -32,7 +33,7 @@ def mount(app: FastAPI) -> None:
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for open_page in (sign_in, runbooks):
         app.include_router(open_page.router, include_in_schema=False)
-    for page in (overview, judge, run, export, labelling, demo_controls):
+    for page in (overview, judge, run, export, labelling, corrections, demo_controls):
         app.include_router(
             page.router, include_in_schema=False, dependencies=[Depends(require_user)]
         )

@@ -4,14 +4,20 @@ from typing import NamedTuple
 
 from sqlmodel import Session
 
-from monitor.core.cases import Fields
+from monitor.core.cases import Fields, Origin
 from monitor.core.outcome import Outcome
-from monitor.core.prompt import Template
 from monitor.core.records import as_text
+from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
+from monitor.labels.history import labels_of
+from monitor.providers.errors import ProviderError
+from monitor.providers.rendering import Renderer
 from monitor.store import history
+from monitor.store.gold_rows import origins
 from monitor.store.judgments import JudgmentView, Only
+from monitor.store.labels import Label
 from monitor.store.tables import Run
+from monitor.web.pages.fields import Shown, in_order
 
 VIEWS: dict[Only, str] = {
     "all": "All",
@@ -31,6 +37,8 @@ class ShownJudgment(NamedTuple):
     judgment: JudgmentView
     prompt: list[tuple[str, str]]
     """Each turn's role and content."""
+    number: float | None
+    """What the judge gave, where a pass mark made the verdict of it."""
 
     @property
     def outcome(self) -> Outcome:
@@ -40,8 +48,11 @@ class ShownJudgment(NamedTuple):
 class ShownCase(NamedTuple):
     """A case's columns, and its judgment in each order."""
 
-    fields: list[tuple[str, str]]
+    fields: Shown
     judgments: list[ShownJudgment]
+    origin: Origin | None
+    labels: list[Label]
+    """Those that people have given it and that are in force now."""
 
     @property
     def worst(self) -> ShownJudgment:
@@ -75,23 +86,37 @@ def listed(
 ) -> list[ShownCase]:
     """One page of the cases in a view, each with its judgments and their prompts."""
     kind = version.judge_kind
-    template = Template(version)
+    renderer, reader = Renderer(version), VerdictReader(version)
 
-    def with_prompt(judgment: JudgmentView, fields: Fields) -> ShownJudgment:
-        prompt = template.render(kind.presented_fields(fields, judgment.swapped))
-        if not version.rubric:
-            return ShownJudgment(judgment, [("fields", as_text(prompt.fields))])
-        turns = [("system", prompt.system)] if prompt.system else []
-        turns += [(turn["role"], as_text(turn.get("content"))) for turn in prompt.messages]
-        return ShownJudgment(judgment, turns)
+    def shown(judgment: JudgmentView, fields: Fields) -> ShownJudgment:
+        presented = kind.presented_fields(fields, judgment.swapped)
+        prompt = _prompt(renderer, version, presented)
+        return ShownJudgment(judgment, prompt, reader.number_behind(judgment.reply))
 
     page = history.list_cases(session, run.id, view, offset, limit, paired=kind.can_flip)
+    ids = [judgments[0].case_id for _, judgments in page]
+    where = origins(session, run.judge, ids)
+    labels = labels_of(session, run.judge, ids)
     return [
-        ShownCase(in_order(fields, version), [with_prompt(each, fields) for each in judgments])
-        for fields, judgments in page
+        ShownCase(
+            fields=in_order(fields, version),
+            judgments=[shown(each, fields) for each in judgments],
+            origin=where.get(case_id),
+            labels=labels.get(case_id, []),
+        )
+        for case_id, (fields, judgments) in zip(ids, page, strict=True)
     ]
 
 
-def in_order(fields: Fields, version: Version) -> list[tuple[str, str]]:
-    """The columns that the judge sees, in the rubric's order."""
-    return [(column, fields[column]) for column in version.columns if column in fields]
+def _prompt(renderer: Renderer, version: Version, fields: Fields) -> list[tuple[str, str]]:
+    """Each turn's role and content. A recorded judge was sent nothing."""
+    if version.is_recorded:
+        return []
+    try:
+        prompt = renderer.render_blocking(fields)
+    except ProviderError as error:
+        return [("error", str(error))]
+    if not version.rubric:
+        return [("fields", as_text(prompt.fields))]
+    turns = [("system", prompt.system)] if prompt.system else []
+    return turns + [(turn["role"], as_text(turn.get("content"))) for turn in prompt.messages]

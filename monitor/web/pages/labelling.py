@@ -1,65 +1,112 @@
-"""The label queue, one case at a time. Nothing here shows or depends on the judge's verdict."""
+"""The label queue, one case at a time. Nothing here shows a verdict or anyone else's label."""
 
+from http import HTTPStatus
 from typing import Annotated
 
 from fastapi import Query, Request, Response
+from sqlmodel import Session, col
 
 from monitor.core.errors import InputError
-from monitor.core.gold import SKIP, LabelWords
-from monitor.labels.intake import give_labels
-from monitor.labels.queue import find_item, queue_items
+from monitor.labels.handouts import hand_out, item_of, recall_unsettled, unsettled_items
+from monitor.labels.history import label_history
+from monitor.labels.intake import give_labels, last_answer, undo_last_label
+from monitor.labels.queue import queue_items
+from monitor.replica.context import Context
+from monitor.store.gold_rows import origins
+from monitor.store.labels import Label
 from monitor.web.inputs import Ctx
-from monitor.web.pages.cases import in_order
+from monitor.web.pages.choices import chosen_word
 from monitor.web.pages.rendering import page_router, redirect, render
-from monitor.web.pages.users import CurrentUser, FormFields
+from monitor.web.pages.users import CurrentUser, FormFields, User
 
 router = page_router()
 
-Trail = Annotated[list[str], Query(default_factory=list)]
-"""The items just labelled in this tab, oldest first, which Undo walks back through."""
-
-_UNDO_STEPS = 20
 _LOOK_AHEAD = 200
 
 
 @router.get("/judges/{name}/label")
-def next_case(request: Request, ctx: Ctx, name: str, done: Trail, item: str = "") -> Response:
-    standing = ctx.standings.one(name)
-    with ctx.db.read() as session:
-        items = queue_items(session, name, _LOOK_AHEAD)
-        current = find_item(session, name, item) or next(iter(items), None)
-    version = standing.version
-    return render(
-        request,
-        "labelling.html",
-        name=name,
-        standing=standing,
-        item=current,
-        shown=in_order(current.fields, version) if current and version else [],
-        keys=_keys(version.classes) if version else {},
-        waiting=len({each.id for each in (*items, current) if each}),
-        done=done,
-    )
+def next_case(
+    request: Request,
+    ctx: Ctx,
+    name: str,
+    user: CurrentUser,
+    item_id: Annotated[str, Query(alias="id")] = "",
+    label: str = "",
+) -> Response:
+    """The person's next case. `id` and `label` are those of a form that a sign-in interrupted."""
+    return _page(request, ctx, name, user, item_id, unsaved=label)
 
 
 @router.post("/judges/{name}/label")
 def label_case(
-    request: Request, ctx: Ctx, name: str, done: Trail, form: FormFields, user: CurrentUser
+    request: Request, ctx: Ctx, name: str, form: FormFields, user: CurrentUser
 ) -> Response:
-    standing, page = ctx.standings.one(name), f"/judges/{name}/label"
-    if "undo" in form and done:
-        give_labels(ctx, name, [(done[-1], None)], user.name)
-        return redirect(request, page, done=done[:-1], item=done[-1])
+    standing = ctx.standings.one(name)
     version, config = standing.version, standing.config
-    if not (version and config and "id" in form and form.get("label") in (*version.classes, SKIP)):
-        raise InputError("Choose a label for the case, or skip it.")
-    # The form names a class, and gold.values may give that very word to another class.
-    word = LabelWords(version, config.gold.values).write(form["label"])
-    give_labels(ctx, name, [(form["id"], word)], user.name)
-    return redirect(request, page, done=[*done, form["id"]][-_UNDO_STEPS:])
+    if not (version and config):
+        raise InputError(f'Judge "{name}" cannot take labels yet: {standing.problem}')
+    if "undo" in form:
+        undo_last_label(ctx, name, user.name)
+    elif "again" in form:
+        recall_unsettled(ctx.db, name, user.name)
+    else:
+        item_id = form.get("id", "")
+        try:
+            word = chosen_word(version, config, form.get("label", ""))
+            give_labels(ctx, name, [(item_id, word)], user.name, blind=True)
+        except InputError as error:
+            return _page(request, ctx, name, user, item_id, problem=str(error))
+    # Always the same address, so that the browser's Back shows the queue as it is now.
+    return redirect(request, f"/judges/{name}/label")
 
 
-def _keys(classes: tuple[str, ...]) -> dict[str, str]:
-    """A word's first letter, or a score's one digit. On a scale from 1, the key 0 is 10."""
-    keys = {name: name[0] for name in classes if name.isalpha() or len(name) == 1}
-    return keys if "0" in classes else keys | {"10": "0"}
+def _page(
+    request: Request,
+    ctx: Context,
+    name: str,
+    user: User,
+    item_id: str,
+    *,
+    unsaved: str = "",
+    problem: str = "",
+) -> Response:
+    """The page with the item that still wants the person's label, or else with their next one."""
+    standing = ctx.standings.one(name)
+    name = standing.name
+    with ctx.db.read() as session:
+        interrupted = item_of(session, name, item_id)
+        if interrupted and any(
+            each.is_in_force for each in _own_labels(session, name, item_id, user)
+        ):
+            interrupted = None
+    item = interrupted or next(iter(hand_out(ctx.db, name, user.name, 1)), None)
+
+    with ctx.db.read() as session:
+        last = last_answer(session, name, user.name)
+        last_item = item_of(session, name, last.item) if last else None
+        own = _own_labels(session, name, item.id, user) if item else []
+        origin = origins(session, name, [item.id]).get(item.id) if item else None
+        waiting = len(queue_items(session, name, _LOOK_AHEAD))
+        unsettled = 0 if item else len(unsettled_items(session, name, user.name))
+    return render(
+        request,
+        "labelling.html",
+        HTTPStatus.UNPROCESSABLE_ENTITY if problem else HTTPStatus.OK,
+        name=name,
+        standing=standing,
+        item=item,
+        origin=origin,
+        last=last,
+        last_item=last_item,
+        undone=own[1].label if len(own) > 1 and own[0].label is None else None,
+        unsaved=unsaved if interrupted else "",
+        problem=problem,
+        waiting=waiting,
+        unsettled=unsettled,
+    )
+
+
+def _own_labels(session: Session, name: str, item_id: str, user: User) -> list[Label]:
+    """The person's last two answers for an item, newest first."""
+    own = (col(Label.item) == item_id, col(Label.by) == user.name)
+    return label_history(session, name, 2, 0, *own)

@@ -1,5 +1,6 @@
 """Templates, redirects, and the headers and error pages that every page shares."""
 
+import re
 from collections.abc import Callable, Coroutine
 from http import HTTPStatus
 from typing import Annotated, Any
@@ -17,12 +18,14 @@ from monitor.core.errors import InputError
 from monitor.store.database import StorageError
 from monitor.store.judges import UnknownJudgeError
 from monitor.web.inputs import MAX_ID
-from monitor.web.pages import charts, wording
+from monitor.web.pages import charts, choices, fields, wording
 from monitor.web.pages.users import SignInNeededError
 
 RunId = Annotated[int, Path(ge=1, le=MAX_ID)]
 
 _NO_PAGE = "There is no page at this address."
+# Browsers read "//host" and "/\host" as other sites, and skip tabs and line ends in an address.
+_LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -43,7 +46,14 @@ _templates = jinja2.Environment(
     auto_reload=False,
 )
 _templates.filters.update(
-    wording.FILTERS, meter=charts.meter, spark=charts.spark, chart=charts.chart
+    wording.FILTERS,
+    meter=charts.meter,
+    spark=charts.spark,
+    chart=charts.chart,
+    choices=choices.choices_for,
+    label_title=choices.title_of,
+    side_by_side=fields.side_by_side,
+    excerpt=fields.excerpt,
 )
 
 
@@ -76,6 +86,11 @@ def redirect(request: Request, path: str, **query: Any) -> RedirectResponse:
     return RedirectResponse(address, HTTPStatus.SEE_OTHER)
 
 
+def local_path(path: str) -> str:
+    """The path if it stays on this site, and otherwise the overview's."""
+    return path if _LOCAL_PATH.fullmatch(path) else "/"
+
+
 def page_router() -> APIRouter:
     """A router whose routes answer errors with a page, and send the security headers."""
     return APIRouter(route_class=_PageRoute)
@@ -90,8 +105,8 @@ class _PageRoute(APIRoute):
         async def as_page(request: Request) -> Response:
             try:
                 response = await handle(request)
-            except SignInNeededError:
-                response = redirect(request, "/sign-in", next=_return_path(request))
+            except SignInNeededError as error:
+                response = _to_sign_in(request, error.form)
             except HTTPException as error:
                 response = _error_page(request, error.status_code, error.detail)
             except UnknownJudgeError as error:
@@ -118,11 +133,19 @@ async def not_found(request: Request, error: Exception) -> Response:
     return response
 
 
-def _return_path(request: Request) -> str | None:
-    """Where to return after signing in. A form cannot be posted again, so it has no such place."""
-    if request.method != "GET":
-        return None
-    return _with_query(request.url.path, request.url.query)
+def _to_sign_in(request: Request, form: dict[str, str]) -> Response:
+    """A redirect to the sign-in, which then leads back to the page that was asked for.
+
+    A form cannot be posted again. One with `resume_as` leads to its page with what was entered.
+    """
+    path = request.url.path
+    if request.method == "GET":
+        return redirect(request, "/sign-in", next=_with_query(path, request.url.query))
+    if "resume_as" not in form:
+        return redirect(request, "/sign-in", unsaved=True)
+    entered = {name: form[name] for name in form if name not in ("form_key", "resume_as")}
+    onward = _with_query(path, wording.query(entered))
+    return redirect(request, "/sign-in", next=onward, name=form["resume_as"], unsaved=True)
 
 
 def _with_query(path: str, query: str) -> str:

@@ -1,7 +1,5 @@
 """Signing in with the API token or a one-time code, and signing out."""
 
-import re
-
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
@@ -9,15 +7,14 @@ from monitor.core.text import shorten
 from monitor.store.sign_ins import end_sign_in
 from monitor.web.auth import is_token
 from monitor.web.inputs import Ctx
-from monitor.web.pages.rendering import page_router, path_prefix, redirect, render
+from monitor.web.pages.rendering import local_path, page_router, path_prefix, redirect, render
 from monitor.web.pages.sessions import LIFETIMES, issue, verify
 from monitor.web.pages.users import COOKIE, CurrentUser, FormFields, session_of
 
 router = page_router()
 
 FAILURES_A_MINUTE = 10
-# Browsers read "//host" and "/\host" as other sites, and skip tabs and line ends in an address.
-_LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
+_UNSAVED = "Your sign-in has ended, so what you just did is not saved yet. Sign in to go on."
 
 
 def sign_in_link(app: FastAPI) -> str:
@@ -26,7 +23,14 @@ def sign_in_link(app: FastAPI) -> str:
 
 
 @router.get("/sign-in")
-async def form_or_code(request: Request, ctx: Ctx, next: str = "/", code: str = "") -> Response:
+async def form_or_code(
+    request: Request,
+    ctx: Ctx,
+    next: str = "/",
+    code: str = "",
+    name: str = "",
+    unsaved: bool = False,
+) -> Response:
     """Sign in with a code that has not been used, or else show the form."""
     valid_code = verify(request.app, "code", code)
     if valid_code is not None:
@@ -36,25 +40,27 @@ async def form_or_code(request: Request, ctx: Ctx, next: str = "/", code: str = 
         if first_use:
             return _signed_in(request, next)
     if await session_of(request):
-        return redirect(request, _local(next))
+        return redirect(request, local_path(next))
     if code:
         return _form(request, next, "That link has expired or was used. Enter the token.", 401)
-    return _form(request, next)
+    return _form(request, next, _UNSAVED if unsaved else "", name=name)
 
 
 @router.post("/sign-in")
 async def with_token(request: Request, form: FormFields) -> Response:
     throttle = request.app.state.failed_sign_ins
     client = request.client.host if request.client else ""
-    next_path = form.get("next", "/")
+    next_path, name = form.get("next", "/"), shorten(form.get("name", ""), 60)
     if wait := throttle.wait(client):
-        refusal = _form(request, next_path, f"Too many wrong tokens. Try again in {wait} s.", 429)
+        refusal = _form(
+            request, next_path, f"Too many wrong tokens. Try again in {wait} s.", 429, name
+        )
         refusal.headers["Retry-After"] = str(wait)
         return refusal
     if not is_token(form.get("token", "").strip(), request.app.state.tokens.api):
         throttle.count(client)
-        return _form(request, next_path, "That is not the API token.", 401)
-    return _signed_in(request, next_path, shorten(form.get("name", ""), 60))
+        return _form(request, next_path, "That is not the API token.", 401, name)
+    return _signed_in(request, next_path, name)
 
 
 @router.post("/sign-out")
@@ -66,13 +72,17 @@ def sign_out(request: Request, ctx: Ctx, user: CurrentUser) -> Response:
     return response
 
 
-def _form(request: Request, next_path: str, problem: str = "", status: int = 200) -> Response:
-    return render(request, "sign_in.html", status, onward=_local(next_path), problem=problem)
+def _form(
+    request: Request, next_path: str, problem: str = "", status: int = 200, name: str = ""
+) -> Response:
+    return render(
+        request, "sign_in.html", status, onward=local_path(next_path), problem=problem, name=name
+    )
 
 
 def _signed_in(request: Request, next_path: str, name: str = "") -> Response:
     """A redirect to the page that was asked for, which sets the cookie of a new session."""
-    response = redirect(request, _local(next_path))
+    response = redirect(request, local_path(next_path))
     origin = request.headers.get("origin", request.app.state.ctx.settings.url)
     response.set_cookie(
         COOKIE,
@@ -84,8 +94,3 @@ def _signed_in(request: Request, next_path: str, name: str = "") -> Response:
         samesite="lax",  # With "strict", a link in an alert would arrive signed out.
     )
     return response
-
-
-def _local(path: str) -> str:
-    """The path if it stays on this site, and otherwise the overview's."""
-    return path if _LOCAL_PATH.fullmatch(path) else "/"

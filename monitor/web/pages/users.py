@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 from fastapi import Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 
+from monitor.core.text import digest
 from monitor.store.sign_ins import has_ended
 from monitor.web.auth import bearer, is_token
 from monitor.web.inputs import Ctx, read_body
@@ -20,6 +21,10 @@ _FOREIGN_FORM = "This form did not come from your current session. Reload the pa
 class SignInNeededError(Exception):
     """The request has neither a live session nor the API token."""
 
+    def __init__(self, form: dict[str, str]) -> None:
+        self.form = form
+        """What it posted, which is lost unless the pages carry it on."""
+
 
 @dataclass(frozen=True)
 class User:
@@ -30,7 +35,10 @@ class User:
 
     @property
     def name(self) -> str:
-        return (self.session and self.session.user_name) or "a visitor to the pages"
+        """Whose labels theirs are. Two who gave no name must still be told apart."""
+        if self.session is None:
+            return "a visitor to the pages"
+        return self.session.user_name or f"visitor {digest(self.session.id, 6)}"
 
     @property
     def form_key(self) -> str:
@@ -76,9 +84,11 @@ async def require_user(request: Request, form: FormFields) -> User:
     elif session := await session_of(request):
         user = User(session)
         if request.method == "POST" and not is_token(form.get("form_key", ""), user.form_key):
+            if "resume_as" in form:  # They have since signed in again, in another tab.
+                raise SignInNeededError(form)
             raise HTTPException(403, _FOREIGN_FORM)
     else:
-        raise SignInNeededError
+        raise SignInNeededError(form)
     request.state.user = user
     return user
 

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from monitor.core.phrases import counted, money, relative
 from monitor.core.records import as_text
+from monitor.core.scale import number_text
 from monitor.core.summary import FIGURE_NAMES
 from monitor.core.text import shorten
 
@@ -31,6 +32,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "threshold": lambda limit: f"{limit:.2f}" if round(limit, 2) == limit else f"{limit:g}",
     "figure_name": lambda name: FIGURE_NAMES[name].capitalize(),
     "as_text": as_text,
+    "number": number_text,
     "query": query,
     "signed": "{:+z.2f}".format,
     "grouped": "{:,}".format,

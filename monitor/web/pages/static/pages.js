@@ -1,16 +1,32 @@
 // Keyboard shortcuts and live updates. Every page works without this file.
 
+const UNSEEN_MS = 350;
+const queue = document.querySelector(".labelling");
+
 let leaving = false;
 addEventListener("submit", () => {
   leaving = true;
   setTimeout(() => (leaving = false), 10000); // Nothing tells a page that loading was stopped.
 });
-addEventListener("pageshow", () => (leaving = false));
+addEventListener("pageshow", (event) => {
+  leaving = false;
+  // The browser's Back must not show a case that has been labelled since.
+  if (event.persisted && queue) location.reload();
+});
+
+// A doubled key or click must not label the next case, which nobody has seen yet.
+if (queue) {
+  queue.addEventListener("submit", () => sessionStorage.setItem("answered", "yes"));
+  const buttons = sessionStorage.getItem("answered") ? queue.querySelectorAll("button[name=label]") : [];
+  sessionStorage.removeItem("answered");
+  buttons.forEach((button) => (button.disabled = true));
+  setTimeout(() => buttons.forEach((button) => (button.disabled = false)), UNSEEN_MS);
+}
 
 addEventListener("keydown", (event) => {
-  // A held or doubled key must not label a case that nobody has seen yet.
   if (leaving || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("input, select")) return;
+  const isLetterInScore = event.target.matches(".choices [type=number]") && /^[a-z]$/i.test(event.key);
+  if (event.target.matches("input, select") && !isLetterInScore) return;
   const target = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
   if (!target) return;
   event.preventDefault();

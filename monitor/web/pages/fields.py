@@ -1,0 +1,42 @@
+"""A case's fields as a person reads them."""
+
+from typing import Any, NamedTuple
+
+from monitor.core.cases import Fields
+from monitor.core.fields import values_of
+from monitor.core.records import as_text
+from monitor.core.text import shorten
+from monitor.core.version import Version
+
+Shown = list[tuple[str, Any]]
+"""Columns with their values. Lists and objects stay so for a judge that is given them as such."""
+
+
+class Layout(NamedTuple):
+    shared: Shown
+    sides: list[tuple[str, Shown]]
+    """For a pair, each answer's title and columns."""
+
+
+def in_order(fields: Fields, version: Version) -> Shown:
+    """The columns that the judge sees, in the rubric's order."""
+    values = values_of(version, fields)
+    return [(column, values[column]) for column in version.columns if column in values]
+
+
+def side_by_side(fields: Fields, version: Version) -> Layout:
+    """The same, with the columns of each answer of a pair together."""
+    kind = version.judge_kind
+    shown = in_order(fields, version)
+    sides = [
+        (kind.class_title(name), [each for each in shown if each[0] in columns])
+        for name, columns in zip(kind.answer_classes, kind.sides, strict=False)
+    ]
+    return Layout([each for each in shown if each[0] not in kind.swapped_columns], sides)
+
+
+def excerpt(fields: Fields, version: Version | None, length: int = 100) -> str:
+    """One line by which to recognise a case: the start of its last two columns."""
+    shown = in_order(fields, version) if version else []
+    values = [value for _, value in shown] or list(fields.values())
+    return " · ".join(shorten(as_text(value), length) for value in values[-2:])

@@ -78,17 +78,16 @@ def corrected_labels(
 def queue_cases(
     session: Session, judge_name: str, version: Version, in_file: Container[str] = ()
 ) -> LabelledCases:
-    """The cases that the votes make, each with what its unlabelled row says of it, if it has one."""
+    """The cases that the votes make. One from an unlabelled row takes all else that it says."""
     labelled = labelled_cases(version, labelled_items(session, judge_name), in_file)
     rows = {row.id: row for row in unlabelled_rows(session, judge_name)} if labelled.cases else {}
-    is_recorded = any(row.recorded is not None for row in rows.values())
     cases = []
     for case in labelled.cases:
         if row := rows.get(case.id):
             cases.append(
                 replace(case, critical=row.critical, slices=row.slices, recorded=row.recorded)
             )
-        elif case.id in in_file or not is_recorded:
+        elif case.id in in_file or not version.is_recorded:
             cases.append(case)
         else:
             labelled.set_aside[case.id] = "the gold files have no recorded verdict for it"

@@ -54,7 +54,7 @@ def weigh_file_edit(
     if judge.file_gold == accepted.file_gold or not has_evidence:
         return accepted.losses, []
 
-    if has_new_verdicts(
+    if version.is_recorded and has_new_verdicts(
         load_cases(session, accepted.file_gold), load_cases(session, judge.file_gold)
     ):
         return Losses(), []  # A fresh export loses nothing.

@@ -6,10 +6,12 @@ from fastapi import APIRouter, Body, Query, Response
 from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt
 
 from monitor.core.cases import Fields
+from monitor.core.queue_status import QueueStatus
 from monitor.labels.export import export_gold
 from monitor.labels.gold import labels_set_aside
+from monitor.labels.handouts import hand_out
 from monitor.labels.history import label_history
-from monitor.labels.intake import MAX_LABELS, MAX_WHY, give_labels
+from monitor.labels.intake import MAX_LABELS, MAX_WHY, give_labels, person_name
 from monitor.labels.queue import queue_items
 from monitor.sources.export import MEDIA_TYPES, Format
 from monitor.store.labels import Label
@@ -17,6 +19,7 @@ from monitor.web.inputs import Ctx, Offset, PageSize
 from monitor.web.schemas import Page, Schema, Time
 
 _FILE = {"schema": {"type": "string"}}
+_MOST_HANDED_OUT = 5
 
 router = APIRouter(prefix="/api/v1/judges/{name}")
 
@@ -24,6 +27,10 @@ router = APIRouter(prefix="/api/v1/judges/{name}")
 class QueueItemJson(Schema):
     id: str
     fields: Fields
+
+
+class LabelQueueJson(Page[QueueItemJson]):
+    queue: QueueStatus
 
 
 class NewLabel(BaseModel):
@@ -61,12 +68,24 @@ class LabelJson(Schema):
 
 
 @router.get("/label-queue")
-def get_label_queue(ctx: Ctx, name: str, limit: PageSize = 100) -> Page[QueueItemJson]:
-    """Varied examples of uncovered traffic, most useful first, without the judge's verdict."""
-    ctx.standings.one(name)
-    with ctx.db.read() as session:
-        items = queue_items(session, name, limit)
-    return Page(items=[QueueItemJson(id=item.id, fields=item.fields) for item in items])
+def get_label_queue(
+    ctx: Ctx,
+    name: str,
+    limit: PageSize = 100,
+    by: Annotated[
+        str | None,
+        Query(min_length=1, max_length=100, description="Keep up to 5 items for this person."),
+    ] = None,
+) -> LabelQueueJson:
+    """The records to label next, without any verdict, and whether to go on labelling."""
+    standing = ctx.standings.one(name)
+    if by:
+        items = hand_out(ctx.db, name, person_name(by), min(limit, _MOST_HANDED_OUT))
+    else:
+        with ctx.db.read() as session:
+            items = queue_items(session, name, limit)
+    listed = [QueueItemJson(id=item.id, fields=item.fields) for item in items]
+    return LabelQueueJson(items=listed, queue=standing.queue)
 
 
 @router.post("/labels", max_body_size=2 << 20)

@@ -70,7 +70,7 @@ def case_page(
     why: str = "",
     back: str = "",
 ) -> Response:
-    """One case with its labels. `label` and `why` are those of a form that a sign-in interrupted."""
+    """One case with its labels. `label` and `why` come from a form that a sign-in interrupted."""
     standing = ctx.standings.one(name)
     name, version = standing.name, standing.version
     with ctx.db.read() as session:

@@ -7,11 +7,14 @@ from collections.abc import Iterable, Iterator
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from monitor.core.cases import Fields
+from monitor.core.cases import Fields, Origin
 from monitor.core.outcome import Outcome
+from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from monitor.sources.marks import spreadsheet_cell
 from monitor.store.database import Database
+from monitor.store.gold import load_members
+from monitor.store.gold_rows import origins
 from monitor.store.history import stream_judgments
 from monitor.store.judges import load_version
 from monitor.store.judgments import JudgmentView, Only
@@ -25,6 +28,7 @@ router.get("/judges/{name}/gold")(get_gold)  # The API itself takes no session.
 router.get("/judges/{name}/labels")(list_labels)
 
 _STORED = ("case_id", "swapped", "label", "verdict", "invalid", "flipped", "critical", "was")
+_ORIGIN = ("file", "row", "id")
 
 
 @router.get("/runs/{run_id}/judgments.csv")
@@ -32,30 +36,51 @@ def judgments_csv(ctx: Ctx, run_id: RunId, show: Only = "all") -> Response:
     with ctx.db.read() as session:
         run = find_run(session, run_id)
         version = load_version(session, run.version)
+        where = origins(session, run.judge, (each.id for each in load_members(session, run.gold)))
     return StreamingResponse(
-        _file(ctx.db, run_id, version, show),
+        _file(ctx.db, run_id, version, show, where),
         media_type="text/csv",
         headers={"Content-Disposition": f'attachment; filename="run-{run_id}-{show}.csv"'},
     )
 
 
-def _file(db: Database, run_id: int, version: Version, show: Only) -> Iterator[str]:
+def _file(
+    db: Database, run_id: int, version: Version, show: Only, where: dict[str, Origin]
+) -> Iterator[str]:
     # Without the byte-order mark, Excel reads the file in the local code page.
-    yield "\ufeff" + _lines(
-        [("outcome", *_STORED, *(f"case.{c}" for c in version.columns), "reply")]
-    )
+    case_columns = [f"case.{column}" for column in version.columns]
+    yield "\ufeff" + _lines([("outcome", *_STORED, *case_columns, "reply", "score", *_ORIGIN)])
+    reader = VerdictReader(version)
     for batch in stream_judgments(db, run_id, show):
-        yield _lines(_row(judgment, fields, version) for judgment, fields in batch)
+        yield _lines(
+            _row(judgment, fields, version, reader, where.get(judgment.case_id))
+            for judgment, fields in batch
+        )
 
 
-def _row(judgment: JudgmentView, fields: Fields, version: Version) -> list[object]:
-    shown = version.judge_kind.presented_fields(fields, judgment.swapped)
-    texts = [*(shown[column] for column in version.columns), judgment.reply or ""]
+def _row(
+    judgment: JudgmentView,
+    fields: Fields,
+    version: Version,
+    reader: VerdictReader,
+    origin: Origin | None,
+) -> list[object]:
+    kind = version.judge_kind
+    shown = kind.presented_fields(fields, judgment.swapped)
+    stored = [getattr(judgment, name) for name in _STORED]
+    texts = [*(shown[column] for column in version.columns), judgment.reply]
     return [
         Outcome(judgment.outcome).name.lower(),
-        *(getattr(judgment, name) for name in _STORED),
-        *map(spreadsheet_cell, texts),
+        # A category is the user's own text, while a negative score must stay a number.
+        *(stored if kind.label_scale else map(_cell, stored)),
+        *map(_cell, texts),
+        reader.number_behind(judgment.reply),
+        *map(_cell, origin or [None] * len(_ORIGIN)),
     ]
+
+
+def _cell(value: object) -> object:
+    return spreadsheet_cell(value) if isinstance(value, str) else value
 
 
 def _lines(rows: Iterable[Iterable[object]]) -> str:

@@ -7,6 +7,7 @@ from fastapi import Request, Response
 
 from monitor.core.cases import GoldNotes
 from monitor.core.trust import checks
+from monitor.judges.criteria import criteria_of
 from monitor.labels.gold import cases_set_aside
 from monitor.store import history
 from monitor.store.spend import spend_of
@@ -70,6 +71,7 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
         counts=counts,
         examples=[case for case in examples if case.is_wrong],
         spend=spend,
+        criteria=criteria_of(ctx.standings, standing.judge.criterion_of),
         over_cap=why_over_cap(ctx, name),
         **listing,
     )

@@ -1,5 +1,6 @@
 """The label queue, one case at a time. Nothing here shows a verdict or anyone else's label."""
 
+from datetime import timedelta
 from http import HTTPStatus
 from typing import Annotated
 
@@ -7,7 +8,7 @@ from fastapi import Query, Request, Response
 from sqlmodel import Session, col
 
 from monitor.core.errors import InputError
-from monitor.labels.handouts import hand_out, item_of, recall_unsettled, unsettled_items
+from monitor.labels.handouts import KEPT_FOR, hand_out, item_of, recall_unsettled, unsettled_items
 from monitor.labels.history import label_history
 from monitor.labels.intake import give_labels, last_answer, undo_last_label
 from monitor.labels.queue import queue_items
@@ -35,6 +36,12 @@ def next_case(
 ) -> Response:
     """The person's next case. `id` and `label` are those of a form that a sign-in interrupted."""
     return _page(request, ctx, name, user, item_id, unsaved=label)
+
+
+@router.get("/judges/{name}/label/advice")
+def advice(request: Request, ctx: Ctx, name: str) -> Response:
+    """The page's one live part. It hands out no case, so a tab that is left open keeps none."""
+    return render(request, "queue_advice.html", standing=ctx.standings.one(name))
 
 
 @router.post("/judges/{name}/label")
@@ -86,7 +93,7 @@ def _page(
         last_item = item_of(session, name, last.item) if last else None
         own = _own_labels(session, name, item.id, user) if item else []
         origin = origins(session, name, [item.id]).get(item.id) if item else None
-        waiting = len(queue_items(session, name, _LOOK_AHEAD))
+        waiting = 0 if item else len(queue_items(session, name, _LOOK_AHEAD))
         unsettled = 0 if item else len(unsettled_items(session, name, user.name))
     return render(
         request,
@@ -102,6 +109,7 @@ def _page(
         unsaved=unsaved if interrupted else "",
         problem=problem,
         waiting=waiting,
+        kept_minutes=KEPT_FOR // timedelta(minutes=1),
         unsettled=unsettled,
     )
 

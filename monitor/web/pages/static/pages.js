@@ -56,14 +56,15 @@ async function refresh() {
   const stale = document.getElementById("stale");
   try {
     if (document.hidden || leaving) return;
-    const response = await fetch(location.href, { signal: AbortSignal.timeout(10000) });
+    const address = document.body.dataset.refreshFrom || location.href;
+    const response = await fetch(address, { signal: AbortSignal.timeout(10000) });
     if (response.redirected) return location.reload();
     stale.hidden = response.ok;
     if (!response.ok) return;
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (regions(page).length !== served.size) return location.reload();
     regions(page).forEach(update);
-    document.body.dataset.refresh = page.body.dataset.refresh;
+    document.body.dataset.refresh = page.body.dataset.refresh ?? document.body.dataset.refresh;
   } catch {
     stale.hidden = false;
   } finally {

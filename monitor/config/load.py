@@ -2,10 +2,9 @@
 
 import glob
 import os
-import re
 import tomllib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,26 +13,19 @@ from typing import Any
 from pydantic import SecretStr, ValidationError
 from pydantic_settings import SettingsError
 
-from monitor.config import criteria
+from monitor.config.checking import BUILT_IN, NAME, NAME_RULE, checked_criterion, checked_judge
+from monitor.config.criteria import Toml, criteria_in
 from monitor.config.judge import JudgeConfig
 from monitor.config.provider import ProviderConfig
-from monitor.config.recorded import without_calls
 from monitor.config.secrets import read_secret
 from monitor.config.settings import Settings
-from monitor.config.validation import KeysAsWritten, as_input_error, validated
-from monitor.core.choices import open_choices
+from monitor.config.validation import as_input_error, validated
 from monitor.core.criteria import expand, full_name, name_a_criterion
 from monitor.core.errors import InputError
-from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.core.text import did_you_mean
-
-Toml = dict[str, Any]
 
 MAX_BYTES = 8 << 20
 _SECTIONS = ("defaults", "providers", "judges")
-_BUILT_IN = [kind for kind, traits in PROVIDER_KINDS.items() if traits.built_in]
-_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")
-_NAME_RULE = "a name has at most 100 letters, digits, '_', '-' and '.'."
 
 
 @dataclass
@@ -180,13 +172,13 @@ def _add_providers(config: Config, files: dict[Path, Toml], main: Path) -> None:
                         f'{path}: provider "{name}" runs code, so only the main config file may '
                         f"define it. Move it to {main}."
                     )
-                kind = {"kind": name} if name in _BUILT_IN else {}
+                kind = {"kind": name} if name in BUILT_IN else {}
                 config.providers[name] = validated(
                     ProviderConfig, _merged(kind, table), path, "providers", name
                 )
             except InputError as error:
                 config.broken_files.append(str(error))
-    for name in _BUILT_IN:
+    for name in BUILT_IN:
         if name not in defined_in:
             config.implicit_providers.add(name)
             config.providers[name] = ProviderConfig.model_validate({"kind": name})
@@ -220,32 +212,17 @@ def _readers(
 ) -> dict[str, Callable[[], JudgeConfig]]:
     """How to read each judge that a table defines: itself, or else its criteria."""
     if not (isinstance(table, dict) and "criteria" in table):
-        return {name: partial(_checked_judge, name, table, path, config.providers)}
+        return {name: partial(checked_judge, name, table, path, config.providers)}
     try:
-        keys = criteria.criteria_in(table, f"{path}: judges.{name}")
+        keys = criteria_in(table, f"{path}: judges.{name}")
     except InputError as error:
         config.broken_files.append(str(error))  # Like a broken file, it hides judges' names.
         return {}
     config.parents |= {full_name(name, key): name for key in keys}
     return {
-        full_name(name, key): partial(_checked_criterion, key, name, table, path, config.providers)
+        full_name(name, key): partial(checked_criterion, key, name, table, path, config.providers)
         for key in keys
     }
-
-
-def _checked_criterion(
-    key: str, parent: str, parent_table: Toml, path: Path, providers: dict[str, ProviderConfig]
-) -> JudgeConfig:
-    where = f"{path}: judges.{parent}"
-    name = full_name(parent, key)
-    if not _NAME.fullmatch(name):
-        raise InputError(f"{where}.criteria.{key}: with its judge's, {_NAME_RULE}")
-    table = criteria.table_of(key, parent_table, where)
-    as_written = partial(criteria.as_written, name=key, parent=parent_table)
-    judge = _checked_judge(parent, table, path, providers, as_written)
-    gold = judge.gold.of_judge(name, judge.renamed_from)
-    gold = gold.beside(criteria.sibling_columns(key, parent_table))
-    return judge.model_copy(update={"criterion_of": parent, "gold": gold})
 
 
 def _rename_problems(config: Config) -> dict[str, str]:
@@ -256,56 +233,13 @@ def _rename_problems(config: Config) -> dict[str, str]:
         former = judge.renamed_from
         if not former:
             continue
-        if not _NAME.fullmatch(former):
-            problems[name] = _NAME_RULE
+        if not NAME.fullmatch(former):
+            problems[name] = NAME_RULE
         elif former in names:
             problems[name] = f'"{former}" is still in the config. Remove that judge, or this key.'
         elif claims[former] > 1:
             problems[name] = f'several judges take over "{former}". Keep this key on one of them.'
     return problems
-
-
-def _checked_judge(
-    name: str,
-    table: Any,
-    path: Path,
-    providers: dict[str, ProviderConfig],
-    as_written: KeysAsWritten = list,
-) -> JudgeConfig:
-    where = f"{path}: judges.{name}"
-    if isinstance(table, dict) and "criterion_of" in table:
-        raise InputError(f"{where}: remove criterion_of, and list it in its judge's criteria.")
-    if not _NAME.fullmatch(name):
-        raise InputError(f"{where}: {_NAME_RULE}")
-    if unchosen := [f"{where}.{choice}" for choice in _unchosen(table)]:
-        raise InputError(*unchosen)
-    judge = validated(JudgeConfig, table, path, "judges", name, as_written=as_written)
-    judge = without_calls(judge, providers, where)
-    providers_used = [judge.provider]
-    if judge.traffic.embeddings:
-        providers_used.append(judge.traffic.embeddings.provider)
-    for used in providers_used:
-        if used not in providers:
-            hint = "Mend its table." if used in _BUILT_IN else did_you_mean(used, providers)
-            raise InputError(f'{where}: no usable provider "{used}". {hint}')
-    if providers[judge.provider].traits.takes_prompt:
-        missing = [key for key in ("model", "rubric") if not getattr(judge, key)]
-        if missing:
-            raise InputError(f"{where}: set {' and '.join(missing)}.")
-        if judge.fields:
-            raise InputError(
-                f"{where}: fields is for http and python providers. The rubric names the columns."
-            )
-    return judge.model_copy(update={"gold": judge.gold.of_judge(name, judge.renamed_from)})
-
-
-def _unchosen(table: Any) -> Iterator[str]:
-    """Each key that `init` left to be chosen, with its question and options."""
-    for key, value in table.items() if isinstance(table, dict) else ():
-        if key == "gold":
-            yield from (f"gold.{choice}" for choice in _unchosen(value))
-        elif isinstance(value, str):
-            yield from (f"{key}: {choice}" for choice in open_choices(value))
 
 
 def _with_absolute_paths(table: Any, folder: Path, key: str = "") -> Any:

@@ -61,11 +61,16 @@ def get_gold_notes(ctx: Ctx, name: str) -> GoldNotes:
 
 
 @router.post("/judges/{name}/gold/accept", status_code=202)
-def accept_gold_edit(ctx: Ctx, name: str, response: Response) -> RunJson:
-    """Accept the gold edit under review, and queue its run. 409 if none is."""
-    run = accept_or_refuse(ctx, name, "a caller of the API")
-    response.headers["Location"] = f"/api/v1/runs/{run.id}"
-    return get_run(ctx, run.id)
+def accept_gold_edit(ctx: CtxForParents, name: str, response: Response) -> RunJson | Page[RunJson]:
+    """Accept the gold edit under review, and queue its run. 409 if none is.
+
+    For a judge with criteria, it is accepted for each that waits, and their runs are the `items`.
+    """
+    judges = judges_named(ctx.standings, name)
+    waiting = [each for each in judges if each.judge.gold_review or each.lost_evidence]
+    runs = [accept_or_refuse(ctx, each.name, "a caller of the API") for each in waiting or judges]
+    response.headers["Location"] = f"/api/v1/runs/{runs[0].id}"
+    return _answer_for(ctx, name, runs)
 
 
 def accept_or_refuse(ctx: Context, name: str, by: str, seen: str | None = None) -> Run:
@@ -122,14 +127,21 @@ def _answer_for(ctx: Context, name: str, runs: list[Run]) -> RunJson | Page[RunJ
 
 
 @router.get("/judges/{name}/runs")
-def list_runs(ctx: Ctx, name: str, limit: PageSize = 100, offset: Offset = 0) -> Page[RunJson]:
-    """A judge's runs, newest first."""
-    standing = ctx.standings.one(name, removed_too=True)
-    query = select(Run).where(Run.judge == name, IN_HISTORY).order_by(col(Run.id).desc())
+def list_runs(
+    ctx: CtxForParents, name: str, limit: PageSize = 100, offset: Offset = 0
+) -> Page[RunJson]:
+    """A judge's runs, or those of all its criteria, newest first."""
+    judges = criteria_of(ctx.standings, name) or [ctx.standings.one(name, removed_too=True)]
+    standings = {each.name: each for each in judges}
+    query = (
+        select(Run).where(col(Run.judge).in_(standings), IN_HISTORY).order_by(col(Run.id).desc())
+    )
     with ctx.db.read() as session:
         runs = session.exec(query.limit(min(limit, MAX_PAGE)).offset(offset)).all()
         versions = {each: load_version(session, each) for each in {run.version for run in runs}}
-    return Page(items=[RunJson.of(run, versions[run.version], standing) for run in runs])
+    return Page(
+        items=[RunJson.of(run, versions[run.version], standings[run.judge]) for run in runs]
+    )
 
 
 @router.get("/runs/{id}")

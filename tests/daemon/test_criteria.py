@@ -43,7 +43,7 @@ def test_two_replicas_pay_once_and_a_kill_loses_only_calls_in_flight(
 
     assert [run["judge"] for run in daemon.recalibrate("support")["items"]] == NAMES
     assert daemon.recalibrate(TONE)["judge"] == TONE
-    assert [len(daemon.runs(name)) for name in NAMES] == [3, 3, 3]
+    assert [len(daemon.runs(name)) for name in (*NAMES, "support")] == [3, 3, 3, 9]
     assert len(provider.calls) == 3 * 60 + lost
     assert sum(daemon.metric("judge_month_calls", judge=name) or 0 for name in NAMES) == 3 * 60
 
@@ -68,6 +68,18 @@ def test_the_judges_name_serves_traffic_before_and_after_a_rename(project, provi
         unknown, single = (each["reason"] for each in receipt["warnings"])
         assert unknown.startswith('desk.tone: unknown verdict "meh"')
         assert "does not say which criterion" in single
+
+
+def test_a_gold_edit_is_accepted_for_all_criteria_at_once(project, provider):
+    add_criteria(project, provider, rows(20))
+    daemon = project.serve()
+    settled(daemon, 1)
+    project.write_gold(rows(20, start=10))
+    daemon.reload().raise_for_status()
+    accepted = daemon.http.post("/api/v1/judges/support/gold/accept").json()
+    assert [run["judge"] for run in accepted["items"]] == NAMES
+    settled(daemon, 2)
+    assert len(provider.calls) == 30
 
 
 @pytest.mark.parametrize(("name", "sections"), [("support", 3), (TONE, 1)])

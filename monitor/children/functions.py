@@ -19,7 +19,8 @@ from monitor.config.secrets import redact
 from monitor.core.errors import InputError
 from monitor.core.text import digest, shorten, well_formed
 
-LEAST_IMPORT_SECONDS = 30.0
+_LEAST_IMPORT_SECONDS = 20.0
+_MOST_IMPORT_SECONDS = 60.0
 _TRY_AGAIN_AFTER = 60.0
 """Seconds for which a failed import stands, as installing a package can mend it with no edit."""
 
@@ -73,7 +74,7 @@ def finding(error: str, where: str | None) -> str:
 
 def import_seconds(config: ProviderConfig) -> float:
     """How long importing the function may take."""
-    return max(LEAST_IMPORT_SECONDS, config.timeout)
+    return min(max(config.timeout, _LEAST_IMPORT_SECONDS), _MOST_IMPORT_SECONDS)
 
 
 def start_function(config: ProviderConfig) -> StartedFunction:
@@ -92,8 +93,10 @@ def describe_function(config: ProviderConfig) -> Imported:
     """The function as its files are now. Blocking. Raises InputError if it cannot be imported."""
     last = _last_import(config.function, config.folder, config.python, os.getpid())
     with last.lock:
-        if last.imported is None or not last.still_stands():
-            last.imported, last.at = _import_once(config), time.monotonic()
+        modules = set(config.folder.glob("*.py"))
+        if last.imported is None or modules != last.modules or not last.still_stands():
+            last.imported = _import_once(config)
+            last.modules, last.at = modules, time.monotonic()
         imported = last.imported
     imported.raise_if_failed(config)
     return imported
@@ -105,13 +108,15 @@ class _LastImport:
 
     lock: Lock
     imported: Imported | None = None
+    modules: set[Path] | None = None
+    """Those that were beside the config. A new one may be what was missing."""
     at: float = 0.0
 
     def still_stands(self) -> bool:
         assert self.imported
         files = self.imported.sources.values()
         is_old = time.monotonic() - self.at > _TRY_AGAIN_AFTER
-        if self.imported.error and (is_old or not files):
+        if self.imported.error and (is_old or not files):  # With no files, no edit could be seen.
             return False
         return all(_hash_of(file) == content for file, content in files)
 
@@ -129,7 +134,9 @@ def _import_once(config: ProviderConfig) -> Imported:
     except ChildEndedError as ended:
         return Imported(error=f"its process ended with {ended}")
     except TimeoutError:
-        return Imported(error=f"that takes over {seconds:g} s. Raise the provider's timeout")
+        return Imported(
+            error=f"that takes over {seconds:g} s. Move the slow work into the function"
+        )
     finally:
         child.kill()
 

@@ -5,6 +5,7 @@ It may run under the team's own Python, so it uses only the standard library, as
 
 import asyncio
 import dataclasses
+import datetime
 import enum
 import hashlib
 import inspect
@@ -15,6 +16,7 @@ import signal
 import sys
 import sysconfig
 import threading
+import uuid
 from collections.abc import Awaitable, Callable
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
@@ -110,10 +112,8 @@ def plain(value: Any) -> Any:
     for method in ("model_dump", "tolist", "__float__"):  # Pydantic, NumPy and Decimal.
         if hasattr(value, method):
             return getattr(value, method)()
-    return str(value) if type(value).__str__ is not object.__str__ else _refuse(value)
-
-
-def _refuse(value: Any) -> None:
+    if isinstance(value, (datetime.date, uuid.UUID)):
+        return str(value)
     kind = type(value).__name__
     raise TypeError(f"a {kind} cannot be a reply. Return text, a boolean, a number or a dict")
 

@@ -10,7 +10,8 @@ from traceback import extract_tb
 from typing import Any, NoReturn
 
 from jinja2 import Template
-from jinja2.sandbox import SandboxedEnvironment, SecurityError
+from jinja2.exceptions import SecurityError
+from jinja2.sandbox import SandboxedEnvironment
 
 MAX_MEMORY = 512 << 20
 

@@ -104,6 +104,31 @@ def calibrate() -> None:
 
 
 @_command
+@click.argument("file", type=_EXISTING)
+@click.option(
+    "--label", multiple=True, required=True, help="The humans' column. Repeat it for each rater."
+)
+@click.option("--verdict", required=True, help="The judge's column.")
+@click.option("--kind", help="pass_fail, score, category or pairwise.  [default: from the values]")
+@click.option("--scale", type=float, nargs=2, metavar="LOW HIGH", help="The ends of the scale.")
+@click.option("--pass-mark", type=float, help="The lowest number that passes.")
+@click.option("--passing", multiple=True, help="A class that counts as a pass. Can be repeated.")
+@click.option("--class", "classes", multiple=True, help="Each class.  [default: the labels]")
+@click.option("--slice", "slices", multiple=True, help="A column to break the figures down by.")
+@click.option("--min-kappa", type=float, help="The least agreement for `trusted`.")
+@click.option("--max-false-positive-rate", type=float, help="The most false passes for `trusted`.")
+@click.option("--sheet", help="The worksheet, in an xlsx file that has several.")
+@click.option("--encoding", help="The encoding, if it is neither UTF-8 nor marked.")
+@_json
+def measure() -> None:
+    """Measure the verdicts in a file against its labels.
+
+    Needs no config, key or network, and stores nothing. Exits with 0 if the judge is trusted, 1 if
+    it is not, and 2 if it could not be measured.
+    """
+
+
+@_command
 @click.argument("judges", nargs=-1)
 @click.option("--require", type=click.Choice(["trusted"]), help="Exit with 1 unless each is.")
 @click.option("--max-age", metavar="TIME", help="Also require runs this recent, such as 30d.")

@@ -2,23 +2,21 @@
 
 import json
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from monitor.cli.terminal import STATUS_STYLES, complain, inert, output
-from monitor.config.values import Seconds
 from monitor.core.errors import InputError
 from monitor.core.phrases import relative
 from monitor.core.ranking import worst_first
 from monitor.core.summary import Figures
 from monitor.core.text import shorten
 from monitor.core.trust import ThresholdCheck, checks
-from monitor.gate.decision import check_gate
+from monitor.gate.decision import age_limit, check_gate
 from monitor.gate.from_daemon import judges_of_daemon
 from monitor.web.schemas import JudgeJson, Page
 
@@ -34,7 +32,7 @@ def run(
     as_json: bool,
 ) -> int:
     if require:
-        found, refusals = check_gate(judges, config_path, url, _duration(max_age))
+        found, refusals = check_gate(judges, config_path, url, age_limit(max_age, "--max-age"))
     elif max_age is not None:
         raise InputError("--max-age is a limit of the gate. Add --require trusted.")
     else:
@@ -48,15 +46,6 @@ def run(
         output.print("There are no judges. Write one with: judge-monitor init GOLD_FILE")
     complain(*refusals)
     return 1 if refusals else 0
-
-
-def _duration(max_age: str | None) -> timedelta | None:
-    if max_age is None:
-        return None
-    try:
-        return timedelta(seconds=TypeAdapter(Seconds).validate_python(max_age))
-    except ValidationError:
-        raise InputError(f'--max-age takes a time such as 30d or 12h, not "{max_age}".') from None
 
 
 def _checks(judge: JudgeJson) -> dict[str, ThresholdCheck]:

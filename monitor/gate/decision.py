@@ -5,7 +5,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import TypeAdapter, ValidationError
+
 from monitor.config.load import load_config
+from monitor.config.values import Seconds
+from monitor.core.errors import InputError
 from monitor.core.phrases import relative
 from monitor.gate.from_config import judges_of_config
 from monitor.gate.from_daemon import judges_of_daemon
@@ -37,6 +41,16 @@ def check_gate(
     now = utc_now()
     refusals = [_refusal(judge, max_age, now) for judge in judges]
     return GateResult(judges, [refusal for refusal in refusals if refusal])
+
+
+def age_limit(max_age: str | timedelta | None, option: str) -> timedelta | None:
+    """A time such as "30d". Raises InputError, naming the `option` that took it, if it is none."""
+    if max_age is None or isinstance(max_age, timedelta):
+        return max_age
+    try:
+        return timedelta(seconds=TypeAdapter(Seconds).validate_python(max_age))
+    except ValidationError:
+        raise InputError(f'{option} takes a time such as 30d or 12h, not "{max_age}".') from None
 
 
 def _refusal(judge: JudgeJson, max_age: timedelta | None, now: datetime) -> str | None:

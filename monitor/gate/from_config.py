@@ -28,8 +28,7 @@ def judges_of_config(names: Sequence[str], config: Config) -> list[JudgeJson]:
     """
     if config.broken_files and not names:
         raise InputError(*config.problems)
-    for name in set(names) - config.broken_judges.keys():
-        config.judge(name)  # Raises if there is no such judge.
+    selected = config.select(names)
     served: dict[str, JudgeJson] = {}
     with suppress(InputError):
         served = ask_daemon(config.settings)
@@ -45,7 +44,7 @@ def judges_of_config(names: Sequence[str], config: Config) -> list[JudgeJson]:
         found = served[name] if is_served else stored.as_defined(definition)
         return found.model_copy(update={"problem": None})  # Whoever could not read it, we just did.
 
-    return [judge(name) for name in dict.fromkeys(names or config.names)]
+    return [judge(name) for name in selected]
 
 
 class _Stored:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from monitor.config.load import load_config
 from monitor.config.settings import Settings
 from monitor.config.tokens import API_TOKEN, find_api_token
+from monitor.core.criteria import expand
 from monitor.core.errors import InputError
 from monitor.core.text import did_you_mean, shorten
 from monitor.providers.responses import NO_PROXY
@@ -22,10 +23,11 @@ def judges_of_daemon(names: Sequence[str], config_path: Path, url: str | None) -
     # A daemon on another machine needs no config here.
     settings = load_config(config_path).settings if config_path.exists() else Settings()
     judges = ask_daemon(settings, url)
-    for name in names:
+    selected = expand(names, {name: judge.criterion_of for name, judge in judges.items()})
+    for name in selected:
         if name not in judges:
             raise InputError(f'There is no judge "{name}". {did_you_mean(name, judges)}')
-    return [judges[name] for name in dict.fromkeys(names or judges)]
+    return [judges[name] for name in selected or judges]
 
 
 def ask_daemon(settings: Settings, url: str | None = None) -> dict[str, JudgeJson]:

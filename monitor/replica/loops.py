@@ -17,14 +17,17 @@ CRASHES_UNTIL_DEAD = 3
 _AFTER_ERROR_SECONDS = 1
 
 # It warns of each turn that a slow step misses, which is expected here.
-logging.getLogger("apscheduler.scheduler").setLevel(logging.ERROR)
+_scheduler_log = logging.getLogger("monitor.scheduler")
+_scheduler_log.setLevel(logging.ERROR)
 
 
 class Loops:
     """The process's scheduler, and the health of the loops on it."""
 
     def __init__(self) -> None:
-        self.scheduler = _Scheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        self.scheduler = _Scheduler(
+            logger=_scheduler_log, timezone=UTC, job_defaults={"misfire_grace_time": None}
+        )
         self._loops: dict[str, _Loop] = {}
 
     def add(

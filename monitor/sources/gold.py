@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from monitor.config.gold import GoldConfig
-from monitor.config.values import Source
+from monitor.config.values import Source, listed
 from monitor.core.cases import Case, GoldSet, Origin
 from monitor.core.errors import InputError
 from monitor.core.gold_edit import DECIDE_THE_FIELDS, VersionCases, gives_the_same_fields
@@ -15,7 +15,16 @@ from monitor.core.gold_rows import FileRow, merged_cases
 from monitor.core.placeholders import expression_fix, is_expression
 from monitor.core.problems import Problems
 from monitor.core.recorded import recorded_cases
-from monitor.core.records import Record, Unreadable, column_names, matches
+from monitor.core.records import (
+    MISSING,
+    Record,
+    Unreadable,
+    as_text,
+    column_names,
+    find,
+    matches,
+    unpacked,
+)
 from monitor.core.sides import sides_of
 from monitor.core.text import did_you_mean, shorten
 from monitor.core.version import Version
@@ -23,7 +32,7 @@ from monitor.sources.fetch import read_bytes
 from monitor.sources.marks import MARK
 from monitor.sources.rows import RowReader
 from monitor.sources.tables.read import read_table
-from monitor.sources.tables.table import MAX_BYTES, GoldTable
+from monitor.sources.tables.table import MAX_BYTES, MAX_ROWS, GoldTable
 
 _SAMPLE_ROWS = 200
 """How many records are asked for the names of their columns."""
@@ -103,6 +112,22 @@ def gold_columns(config: GoldConfig) -> list[str]:
     wanted = [*labels, *verdicts, *chain(*sides_of(config.answers))]
     _, records = sample_of(config, wanted, _SAMPLE_ROWS)
     return [name for name in columns_of(records) if not matches([name], verdicts)]
+
+
+def column_values(config: GoldConfig, columns: Sequence[str]) -> dict[str, list[str]]:
+    """Every value of these columns in the first file. A cell may hold a list, one for each rater."""
+    _, records = sample_of(config, columns, MAX_ROWS)
+    if not records:
+        raise InputError(f"{config.path[0]}: It has no rows. Add one for each case.")
+    values = {}
+    for column in columns:
+        found = [find(record, column) for record in records]
+        cells = [unpacked(cell) for cell in found if cell is not MISSING]
+        if not cells:
+            hint = did_you_mean(column, columns_of(records[:_SAMPLE_ROWS])[:100])
+            raise InputError(f'{config.path[0]}: There is no column "{column}". {hint}')
+        values[column] = [as_text(each) for cell in cells for each in listed(cell)]
+    return values
 
 
 def sample_of(

@@ -119,7 +119,8 @@ class RowReader:
             return field_of(self._version, column, value, is_cell=self._has_cells)
         except InputError as error:
             self.found.add(column)
-            self._problems.append(str(error))
+            if not self._config.verdict:  # Beside a recorded verdict, a field is only shown.
+                self._problems.append(str(error))
             return ""
 
     def _text(self, record: Record, column: str) -> str | None:

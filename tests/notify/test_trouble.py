@@ -2,7 +2,6 @@
 
 import pytest
 from sqlmodel import select
-from structlog.testing import capture_logs
 
 from monitor.core.canary_status import CanaryStatus
 from monitor.notify.announcer import Announcer
@@ -38,15 +37,17 @@ def told(replica, project, clock):
     return told
 
 
-def test_an_unreadable_source_is_told_once_for_each_spell(told, project):
+def test_an_unreadable_source_is_told_once_for_each_spell(told, project, caplog):
     for _ in range(2):
         project.write("support.md", RUBRIC + " {{nosuchcolumn}}")
         assert told(59) == []
-        with capture_logs() as logs:
+        caplog.clear()
+        with caplog.at_level("INFO", "monitor"):
             [message] = told(1)
+        logs = [record.msg for record in caplog.records]
         assert (message.title, "nosuchcolumn" in message.body) == (IN_TROUBLE, True)
         assert message.body.endswith("\nhttps://judges.example/judges/support")
-        assert [(each["log_level"], each["judge"]) for each in logs] == [("warning", "support")]
+        assert [(each["level"], each["judge"]) for each in logs] == [("warning", "support")]
         assert told(600) == []
         project.write("support.md", RUBRIC)
         assert told(60) == []

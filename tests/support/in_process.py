@@ -6,7 +6,6 @@ import subprocess
 from contextlib import chdir, contextmanager, redirect_stderr
 from unittest.mock import patch
 
-import structlog
 from click.testing import CliRunner
 from prometheus_client import Counter
 
@@ -65,13 +64,12 @@ def start_afresh():
 def _log_settings_restored():
     """Lets the block call `configure_logs`, which would close every other handler."""
     logger = logging.getLogger("monitor")
-    level, settings = logger.level, structlog.get_config()
+    level = logger.level
     try:
         with patch.object(logging.root, "handlers", []):
             yield
     finally:
         logger.setLevel(level)
-        structlog.configure(**settings)
 
 
 @contextmanager

@@ -1,0 +1,130 @@
+"""`judge-monitor measure`: one run of a recorded judge, with no config and no database."""
+
+import json
+from collections import Counter
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from monitor.cli.figures import print_figures
+from monitor.cli.terminal import errors, inert
+from monitor.config.gold import GoldConfig
+from monitor.config.guess.values import Stated, Value, judge_for
+from monitor.config.judge import JudgeConfig, Thresholds
+from monitor.config.provider import ProviderConfig
+from monitor.config.values import Source
+from monitor.core.cases import Case
+from monitor.core.errors import InputError
+from monitor.core.recorded import recorded_reader
+from monitor.core.trust import Trust
+from monitor.core.version import Version
+from monitor.python.measurement import Measurement, measurement_of
+from monitor.sources.gold import column_values, read_gold_files
+from monitor.sources.version import read_version
+
+
+def run(
+    file: Path,
+    label: tuple[str, ...],
+    verdict: str,
+    slices: tuple[str, ...],
+    sheet: str | None,
+    encoding: str | None,
+    as_json: bool,
+    **options: Any,
+) -> int:
+    """Print the figures. Returns the exit code of `calibrate`: 0 if trusted, and else 1."""
+    if verdict in label:
+        raise InputError("--label and --verdict name one column. Change one.")
+    gold = GoldConfig(
+        path=(Source(path=file),),
+        label=label,
+        verdict=verdict,
+        slices=slices,
+        sheet=sheet,
+        encoding=encoding,
+    )
+    judge = _judge_of(gold, _stated(options))
+    version = read_version(judge, ProviderConfig(kind="recorded"))
+    files = read_gold_files(judge.gold, version)
+    cases, notes = files.gold
+    read = recorded_reader(version)
+    readings = {case.id: read(case.recorded or "") for case in cases}
+    result = measurement_of(version, cases, readings, judge.thresholds, len(notes.set_aside))
+
+    for caveat in files.caveats:
+        errors.print(inert(caveat), style="yellow", soft_wrap=True)
+    if as_json:
+        print(json.dumps(_as_run(file.stem, result, version, cases, judge.thresholds), indent=2))
+    else:
+        trust = Trust(result.status, result.reasons)
+        about = [inert(_how_it_was_read(judge, result))]
+        print_figures(file.name, trust, result, version, judge.thresholds, notes=about)
+    return 0 if result.status == "trusted" else 1
+
+
+def _stated(options: dict[str, Any]) -> Stated:
+    limits = {name: options.pop(name) for name in Thresholds.model_fields if name in options}
+    thresholds = {name: limit for name, limit in limits.items() if limit is not None}
+    return Stated(**options, thresholds=thresholds)
+
+
+def _judge_of(gold: GoldConfig, stated: Stated) -> JudgeConfig:
+    assert gold.verdict
+    values = column_values(gold, [*gold.label, gold.verdict])
+    labels: Counter[Value] = Counter()
+    for column in gold.label:
+        labels.update(values[column])
+    verdicts: Counter[Value] = Counter(values[gold.verdict])
+    judge = judge_for(labels, verdicts, stated, option=_option)
+    with_values = gold.model_copy(update={"values": judge.gold.values})
+    return judge.model_copy(update={"gold": with_values})
+
+
+def _option(setting: str) -> str:
+    return "--class" if setting == "classes" else f"--{setting.replace('_', '-')}"
+
+
+def _how_it_was_read(judge: JudgeConfig, result: Measurement) -> str:
+    """Such as "200 cases, read as pass/fail, where 1 passes"."""
+    kind = judge.judge_kind
+    parts = [f"{result.cases:,} cases", f"read as {kind.title}"]
+    if scale := kind.verdict_forms.scale:
+        parts.append(f"on a scale of {scale}")
+    if judge.pass_mark is not None:
+        parts.append(f"passing from {judge.pass_mark:g}")
+    elif passing := judge.passing or judge.gold.values.get("pass"):
+        parts.append(f"where a pass is {' or '.join(passing[:5])}")
+    if result.set_aside:
+        parts.append(f"with {result.set_aside:,} more set aside for want of a label")
+    return ", ".join(parts)
+
+
+def _as_run(
+    name: str, result: Measurement, version: Version, cases: list[Case], thresholds: Thresholds
+) -> dict[str, Any]:
+    """The JSON that the API would give for such a run. Its id is 0, as it is stored nowhere."""
+    # Here, since SQLAlchemy takes longer to load than all the rest of the command.
+    from monitor.store.gold import member_of, snapshot_hash
+    from monitor.store.tables import Run, State
+    from monitor.web.schemas import RunJson
+
+    now = datetime.now(UTC)
+    run = Run(
+        id=0,
+        judge=name,
+        state=State.COMPLETE,
+        triggers=[],
+        version=version.hash,
+        gold=snapshot_hash(map(member_of, cases)),
+        cases=len(cases),
+        judged=len(cases),
+        cost_usd=0,
+        queued_at=now,
+        started_at=now,
+        finished_at=now,
+        checked_at=now,
+        status_then=result.status,
+        thresholds_then=thresholds,
+    )
+    return RunJson.model_validate(vars(result) | vars(run)).model_dump(mode="json")

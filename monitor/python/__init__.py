@@ -1,0 +1,1 @@
+"""The Python interface, and the work that it shares with the commands of the same names."""

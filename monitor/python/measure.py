@@ -1,0 +1,132 @@
+"""`monitor.measure`: the figures of two columns, one of labels and one of verdicts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from typing import Any
+
+import numpy as np
+
+from monitor.config.guess.values import Stated, Value, judge_for, text_of
+from monitor.config.judge import JudgeConfig
+from monitor.core.cases import Case
+from monitor.core.errors import InputError
+from monitor.core.gold import SKIP, label_reader, label_word
+from monitor.core.recorded import in_the_judges_words, recorded_reader
+from monitor.core.scale import number_text
+from monitor.core.verdict import ReadVerdict
+from monitor.core.version import Version
+from monitor.python.errors import as_monitor_error
+from monitor.python.measurement import Measurement, measurement_of
+
+_DOUBLE_BYTES = 8
+
+
+def measure(
+    labels: Iterable[object],
+    verdicts: Iterable[object],
+    *,
+    kind: str | None = None,
+    scale: tuple[float, float] | None = None,
+    pass_mark: float | None = None,
+    passing: Sequence[object] = (),
+    classes: Sequence[object] = (),
+    thresholds: Mapping[str, float | bool] | None = None,
+) -> Measurement:
+    """Hold a judge's verdicts against the humans' labels, which are paired by position.
+
+    Each is a list, array or column of booleans, numbers or words. A row with no label is set
+    aside, and one with no verdict counts as invalid. The keywords are a judge's settings, and are
+    needed only where the values leave them open. Raises MonitorError if they do.
+    """
+    with as_monitor_error():
+        label_values, verdict_values = _values(labels, "labels"), _values(verdicts, "verdicts")
+        if len(label_values) != len(verdict_values):
+            raise InputError(
+                f"There are {len(label_values):,} labels and {len(verdict_values):,} verdicts. "
+                "Give one of each for every case, with None for one that is missing."
+            )
+        stated = Stated(kind, scale, pass_mark, _texts(passing), _texts(classes), thresholds or {})
+        judge = judge_for(Counter(label_values), Counter(verdict_values), stated, option=str)
+        return _measured(judge, label_values, verdict_values)
+
+
+def _measured(judge: JudgeConfig, labels: list[Value], verdicts: list[Value]) -> Measurement:
+    settings = judge.model_dump(include={"kind", "scale", "pass_mark", "passing"})
+    version = Version(provider_kind="recorded", verdicts=judge.verdict_words, **settings)
+    read_label, read_verdict = _label_reader(judge, version), _verdict_reader(judge, version)
+    cases: list[Case] = []
+    readings = {}
+    for (label, verdict), rows in Counter(zip(labels, verdicts, strict=True)).items():
+        label_class = read_label(label)
+        if label_class == SKIP:
+            continue
+        name = str(len(readings))
+        reading = readings[name] = read_verdict(verdict)
+        unread = text_of(verdict) if reading.invalid else None
+        cases += [Case(name, {}, label_class, recorded=unread)] * rows
+    return measurement_of(version, cases, readings, judge.thresholds, len(labels) - len(cases))
+
+
+def _label_reader(judge: JudgeConfig, version: Version) -> Callable[[Value], str]:
+    """A function that reads a label as a gold file's is read, but a number without its text."""
+    read_text = label_reader(version, judge.gold.values)
+    scale = version.judge_kind.label_scale
+
+    def read(value: Value) -> str:
+        if scale and isinstance(value, float) and scale.low <= value <= scale.high:
+            return number_text(value)
+        text = text_of(value)
+        return read_text(text) if label_word(text) else SKIP
+
+    return read
+
+
+def _verdict_reader(judge: JudgeConfig, version: Version) -> Callable[[Value], ReadVerdict]:
+    """The same for a verdict."""
+    as_reply, read_text = in_the_judges_words(version, judge.gold.values), recorded_reader(version)
+    kind = version.judge_kind
+    scale = kind.verdict_forms.scale
+
+    def read(value: Value) -> ReadVerdict:
+        if scale and isinstance(value, float) and scale.low <= value <= scale.high:
+            return ReadVerdict(kind.class_of_number(number_text(value)), None)
+        return read_text(as_reply(text_of(value)))
+
+    return read
+
+
+def _texts(values: Sequence[object]) -> tuple[str, ...]:
+    listed = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    return tuple(text_of(_value(each)) for each in listed)
+
+
+def _values(column: Any, name: str) -> list[Value]:
+    """The items of a list, array or column. Raises InputError for anything else."""
+    is_flat = len(getattr(column, "shape", [None])) == 1
+    is_ordered = isinstance(column, Iterable) and not isinstance(column, Mapping | Set)
+    if not (is_flat and is_ordered) or isinstance(column, str | bytes):
+        raise InputError(
+            f"{name} must be a list or one column, and not this {type(column).__name__}."
+        )
+    if hasattr(column, "dtype"):
+        array = np.asarray(column)
+        if array.dtype.kind == "f" and array.itemsize < _DOUBLE_BYTES:
+            array = array.astype(str).astype(float)  # As a double, a single's 0.7 is under 0.7.
+        column = array.tolist()
+    return list(map(_value, column))
+
+
+def _value(item: Any) -> Value:
+    """A number as a float, a missing item as empty text, and anything else as its text."""
+    if isinstance(item, str):
+        return str.__str__(item)  # An enum's own would give its name.
+    if isinstance(item, bool):
+        return "true" if item else "false"
+    if isinstance(item, int | float):
+        return "" if item != item else float(item)  # NaN differs from itself.
+    if isinstance(item, list | tuple | dict | np.ndarray):
+        raise InputError(f"Each label or verdict must be one value, not a {type(item).__name__}.")
+    if isinstance(item, bytes):
+        return item.decode(errors="replace")
+    text = str(item)
+    return "" if item is None or text in ("<NA>", "NaT", "nan") else text

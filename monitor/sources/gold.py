@@ -115,7 +115,7 @@ def gold_columns(config: GoldConfig) -> list[str]:
 
 
 def column_values(config: GoldConfig, columns: Sequence[str]) -> dict[str, list[str]]:
-    """Every value of these columns in the first file. A cell may hold a list, one for each rater."""
+    """Every value of these columns in the first file, where a cell may list one for each rater."""
     _, records = sample_of(config, columns, MAX_ROWS)
     if not records:
         raise InputError(f"{config.path[0]}: It has no rows. Add one for each case.")

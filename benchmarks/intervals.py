@@ -13,7 +13,7 @@ from tests.support.simulated_judges import JUDGES, coverage, repeated
 SIZES = (30, 100, 300, 1000)
 TRIALS = 500
 JUDGMENTS = 100_000
-ONE_OF_EACH_KIND = ("90% passes", "pairwise, 25% flips", "5 points")
+ONE_OF_EACH_KIND = ("90% passes", "pairwise, 25% flips", "5 points", "3 categories")
 
 
 def table(*titles):
@@ -36,7 +36,7 @@ def interval_coverage():
 def false_regressions():
     table("The same judge twice, 200 cases, 10% of verdicts redrawn", "worse", "better")
     rng = np.random.default_rng(0)
-    for name in ONE_OF_EACH_KIND:
+    for name in (*ONE_OF_EACH_KIND, "decimals"):
         outcomes = Counter()
         for _ in range(TRIALS):
             run = JUDGES[name].sample(200, rng)
@@ -47,7 +47,7 @@ def false_regressions():
 def speed():
     table(f"CPU for {JUDGMENTS:,} judgments", "All figures", "With two slice columns", "Comparison")
     rng = np.random.default_rng(0)
-    for name in (*ONE_OF_EACH_KIND, "101 points"):
+    for name in (*ONE_OF_EACH_KIND, "101 points", "decimals"):
         judge = JUDGES[name]
         run = judge.sample(JUDGMENTS // len(judge.version.orders), rng)
         sliced = [

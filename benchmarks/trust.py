@@ -110,7 +110,7 @@ def changes(trials):
 def speed(_):
     table("CPU to pool three runs of 100,000 cases", "Time")
     rng = np.random.default_rng(0)
-    for name in ("90% passes", "101 points"):
+    for name in ("90% passes", "101 points", "decimals"):
         judge = JUDGES[name].sample(100_000, rng)
         latest, *earlier = (repeated(judge, 0.05, rng) for _ in range(3))
         row(name, cpu_time(pool, latest, [run.verdicts for run in earlier]))

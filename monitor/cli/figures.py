@@ -10,9 +10,10 @@ from rich.text import Text
 
 from monitor.cli.terminal import STATUS_STYLES, inert, output
 from monitor.config.judge import Thresholds
-from monitor.core.confusion import ConfusionGrid, confusion_grid
+from monitor.core.confusion import Cell, ConfusionGrid, confusion_grid, lowest_class
 from monitor.core.figure import Figure
 from monitor.core.invalid_advice import invalid_advice
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.summary import FIGURE_NAMES, INVALID, NEWLY_LABELLED, Figures, Pooled, Summary
 from monitor.core.text import shorten
 from monitor.core.trust import Trust
@@ -83,16 +84,24 @@ def _confusion(summary: Summary, version: Version) -> Table:
     grid = confusion_grid(kind, summary.confusion)
     if not kind.is_ordered and len(grid.verdicts) > _MAX_CLASSES + 1:
         return _commonest_mistakes(grid)
-    # On a scale the headings are many, so the corner says what they are.
-    corner, judge, human = (
-        ("human \\ judge", "", "") if kind.is_ordered else ("", "judge ", "human ")
-    )
-    headings = [*(f"{judge}{verdict}" for verdict in grid.verdicts[:-1]), INVALID]
-    rows = [
-        (f"{human}{label}", *(f"{cell.judgments:,}" for cell in cells))
-        for label, cells in grid.rows.items()
-    ]
-    return _table(corner, *headings, rows=rows)
+    if kind.is_ordered:
+        return _scale_confusion(kind, grid)
+    headings = [*(f"judge {verdict}" for verdict in grid.verdicts[:-1]), INVALID]
+    rows = [(f"human {label}", *_counts(cells)) for label, cells in grid.rows.items()]
+    return _table("", *headings, rows=rows)
+
+
+def _scale_confusion(kind: JudgeKind, grid: ConfusionGrid) -> Table:
+    """A scale has many columns, so each is headed only by its lowest number."""
+    headings = [lowest_class(kind, verdict) for verdict in grid.verdicts]
+    rows = [(label, *_counts(cells)) for label, cells in grid.rows.items()]
+    table = _table("human ↓ judge →", *headings, rows=rows)
+    table.collapse_padding = True
+    return table
+
+
+def _counts(cells: Sequence[Cell]) -> list[str]:
+    return [f"{cell.judgments:,}" for cell in cells]
 
 
 def _commonest_mistakes(grid: ConfusionGrid) -> Table:

@@ -13,7 +13,8 @@ from monitor.sources.starter import write_starter
 def run(gold_file: Path, config_path: Path) -> int:
     """Exits as `check` does for what was written."""
     starter = write_starter(gold_file, config_path)
-    _say(f"Wrote {config_path} and {starter.rubric_path}, with these guesses:", "bold")
+    written = " and ".join(str(path) for path in (config_path, starter.rubric_path) if path)
+    _say(f"Wrote {written}, with these guesses:", "bold")
     for guess in starter.guesses:
         _say(f"  - {guess}")
     for path, choices in groupby(starter.choices, key=itemgetter(0)):
@@ -27,6 +28,13 @@ def run(gold_file: Path, config_path: Path) -> int:
     )
     if status:
         _say(f"Make the edits above, then run: judge-monitor check{option}")
+    elif starter.rubric_path is None:
+        _say(f"Now run: judge-monitor calibrate{option}")
+    elif not starter.is_labelled:
+        _say(
+            "Put in the rubric and model that production uses. It has no labels yet: "
+            f"run judge-monitor serve{option} and label its queue."
+        )
     else:
         _say(
             "Put in the rubric and model that production uses, "

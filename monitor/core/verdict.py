@@ -1,9 +1,11 @@
 """Read the verdict in a judge's reply, or say why there is none. It never guesses."""
 
 import re
+from collections.abc import Callable
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
+from monitor.core.gold import given_verdict_reader
 from monitor.core.reading.objects import JsonObject, split
 from monitor.core.reading.pattern import SlowPatternError, VerdictPattern
 from monitor.core.reading.prose import ProseReader, is_anothers
@@ -31,6 +33,7 @@ class VerdictReader:
     def __init__(self, version: Version) -> None:
         self._kind = version.judge_kind
         self._prose = ProseReader(self._kind.verdict_forms)
+        self._returned = _returned_value_reader(version)
         self._field = version.verdict_field
         field = (self._field or "verdict").casefold()  # A dot in it can also be part of one key.
         self._paths = [(field,), tuple(int(k) if k.isdecimal() else k for k in field.split("."))]
@@ -70,8 +73,10 @@ class VerdictReader:
         if self._pattern:
             values = self._pattern.captures(reply)
             return {self._prose.class_in(v, cut_off and reply.endswith(v)) for v in values}
-        if not (cut_off or self._field) and (name := self._prose.exactly(reply)):
-            return {name}
+        if not (cut_off or self._field):
+            name = self._prose.exactly(reply) or self._returned(reply)
+            if name:
+                return {name}
         texts, objects = split(reply, cut_off)
         found: list[Statement] = []
         for text, json_object in zip_longest(map(plain, texts), objects):
@@ -92,7 +97,8 @@ class VerdictReader:
         others = [(path, value) for path, value in values if int not in map(type, path)]
         others = [] if self._field else others
         wrapped = [value for path, value in others if path[-1] == "verdict" and closed and not own]
-        found = [Statement(self._prose.class_in(value), force) for value in own + wrapped]
+        names = [self._prose.class_in(value) or self._returned(value) for value in own + wrapped]
+        found = [Statement(name or NOTHING, force) for name in names]
         if not (own or closed):  # The judge's own verdict may be in the part that was not read.
             found.append(Statement(NOTHING, "rival" if cut_off or self._field else "remark"))
         for path, value in others:
@@ -104,3 +110,14 @@ class VerdictReader:
             if is_about_the_whole and (name := self._prose.class_in(value)):
                 found.append(Statement(name, "rival"))
         return found
+
+
+def _returned_value_reader(version: Version) -> Callable[[str], str | None]:
+    """Reads the values that a function returns where a model writes words, such as True or 1.
+
+    Of two answers, 1 might be either, and on a scale True is no number.
+    """
+    forms = version.judge_kind.verdict_forms
+    if version.function and not (forms.names_an_answer or forms.scale):
+        return given_verdict_reader(version, {})
+    return lambda _: None

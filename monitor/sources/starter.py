@@ -8,7 +8,8 @@ import tomli_w
 
 from monitor.config.gold import GoldConfig
 from monitor.config.guess.columns import profile
-from monitor.config.guess.proposal import Choice, Proposal, propose
+from monitor.config.guess.judge import propose
+from monitor.config.guess.proposal import Choice, Proposal
 from monitor.config.values import Source
 from monitor.core.choices import choice_line, open_choices
 from monitor.core.errors import InputError
@@ -23,7 +24,9 @@ _MAX_COLUMNS = 200
 class Starter(NamedTuple):
     """What `init` wrote."""
 
-    rubric_path: Path
+    rubric_path: Path | None
+    """None for a judge whose verdicts are in the file."""
+    is_labelled: bool
     guesses: list[str]
     choices: list[tuple[Path, str]]
     """Each line that a person has to replace, with its file."""
@@ -47,22 +50,26 @@ def write_starter(gold_file: Path, config_path: Path) -> Starter:
     proposal = _proposal(gold_file)
     gold = gold_file.parent.resolve() / gold_file.name
     gold = gold.relative_to(folder) if gold.is_relative_to(folder) else gold
-    judge = {"kind": proposal.kind, "provider": "anthropic", "model": _MODEL}
-    config = "\n".join(
-        [
-            "# Guessed from the gold file. After an edit, run: judge-monitor check",
-            "# Use the model, rubric and params of the judge that runs in production.\n",
-            _toml_table(f"judges.{name}", judge | {"rubric": rubric.as_posix()} | proposal.judge),
-            _toml_table(f"judges.{name}.gold", {"path": gold.as_posix()} | proposal.gold),
-        ]
-    )
-    files = {rubric_path: _rubric(proposal), config_path: config}
+    files = {} if proposal.is_recorded else {rubric_path: _rubric(proposal)}
+    choices = [(path, line) for path, text in files.items() for line in open_choices(text)]
+    files[config_path] = _config(proposal, name, rubric, gold)
     for path, text in files.items():
         _create(path, text)
     keys = proposal.judge | proposal.gold
-    choices = [(config_path, _ask(k, v)) for k, v in keys.items() if isinstance(v, Choice)]
-    choices += [(rubric_path, line) for line in open_choices(files[rubric_path])]
-    return Starter(rubric_path, proposal.guesses, choices)
+    questions = [(config_path, _ask(k, v)) for k, v in keys.items() if isinstance(v, Choice)]
+    written = None if proposal.is_recorded else rubric_path
+    return Starter(written, proposal.is_labelled, proposal.guesses, questions + choices)
+
+
+def _config(proposal: Proposal, name: str, rubric: Path, gold: Path) -> str:
+    comment = "# Guessed from the gold file. After an edit, run: judge-monitor check\n"
+    judge = {"kind": proposal.kind}
+    if not proposal.is_recorded:
+        comment += "# Use the model, rubric and params of the judge that runs in production.\n"
+        judge |= {"provider": "anthropic", "model": _MODEL, "rubric": rubric.as_posix()}
+    judge_table = _toml_table(f"judges.{name}", judge | proposal.judge)
+    gold_table = _toml_table(f"judges.{name}.gold", {"path": gold.as_posix()} | proposal.gold)
+    return "\n".join([comment, judge_table, gold_table])
 
 
 def _proposal(gold_file: Path) -> Proposal:
@@ -114,10 +121,15 @@ def _ask_for_column(choice: Choice) -> str:
 def _inline_toml(value: Any) -> str:
     """A value as TOML on one line. tomli-w would give each item of a list a line of its own."""
     if isinstance(value, dict):
-        return f"{{ {', '.join(f'{key} = {_inline_toml(item)}' for key, item in value.items())} }}"
+        pairs = (f"{_toml_key(key)} = {_inline_toml(item)}" for key, item in value.items())
+        return f"{{ {', '.join(pairs)} }}"
     if isinstance(value, list):
         return f"[{', '.join(map(_inline_toml, value))}]"
     return tomli_w.dumps({"key": value}).removeprefix("key = ").rstrip("\n")
+
+
+def _toml_key(key: str) -> str:
+    return tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
 
 
 def _ask_for_task(scale: Choice) -> str:

@@ -17,7 +17,8 @@ def init(gold, folder):
         main, ["init", str(gold), "--config", str(config)], catch_exceptions=False
     )
     (judge,) = tomllib.loads(config.read_text())["judges"].values()
-    columns = parse_text((folder / judge["rubric"]).read_text(), "mustache").columns
+    rubric = (folder / judge["rubric"]).read_text() if "rubric" in judge else ""
+    columns = parse_text(rubric, "mustache").columns
     return result, judge, " ".join(columns)
 
 
@@ -243,9 +244,9 @@ TOLD = {"answer": ..., "reasoning": ...}
             "pass: 10",
         ),
         (
-            {"answer": ..., "label": ["good", "good", "bad", "bad", "so-so"]},
+            {"answer": ..., "label": ["good"] * 14 + ["bad"] * 15 + ["so-so"]},
             ['values = { pass = ["good"], fail = ["bad", "so-so"] }'],
-            "fail: 18",
+            "fail: 16",
         ),
         ({"answer": ..., "harm_type": ..., "label": FLAG}, [YES_PASSES], "pass: 10"),
         ({"answer": ..., "label": FLAG, "annotator": ["gpt-4"]}, ['label = "label"'], "pass: 10"),
@@ -325,8 +326,8 @@ def test_a_label_that_is_spread_over_columns_is_explained(tmp_path):
 @pytest.mark.parametrize(("means", "scale"), [([1.0, 2.5, 4.25], [1, 5]), ([0, 0.5, 1], [0, 1])])
 def test_averages_make_a_score_judge_and_are_not_rounded(tmp_path, means, scale):
     result, judge, _ = init(saved(tmp_path, context=..., output=..., rating=means), tmp_path)
-    assert (result.exit_code, judge["kind"], judge["scale"]) == (2, "score", scale)
-    assert result.stderr.count("A score has decimals") == 1
+    assert (result.exit_code, judge["kind"], judge["scale"]) == (0, "score", scale)
+    assert f"{means[1]}: 10" in result.stdout
 
 
 def test_each_question_of_a_label_studio_task_is_offered(tmp_path):
@@ -366,3 +367,76 @@ def test_nothing_is_overwritten(tmp_path, existing):
     assert result.exit_code == 2
     assert "already exists" in result.stderr
     assert {path.read_text() for path in tmp_path.rglob("*.*") if path != gold} == {"mine"}
+
+
+GROUNDED = ["Supported", "partly supported", "not supported"]
+INTENTS = ["skip", "invalid", 'say "hi"', "a.b = c", "N/A"]
+TWO_TURNS = dict.fromkeys(["question_1", "question_2"], ...) | {
+    f"answer_{side}_{turn}": ... for side in "ab" for turn in "12"
+}
+
+
+@pytest.mark.parametrize(
+    ("columns", "keys", "gold", "shown"),
+    [
+        (
+            {"claim": ..., "label": GROUNDED},
+            {"kind": "category", "verdicts": {w: [w] for w in GROUNDED}, "passing": ["Supported"]},
+            {},
+            "claim",
+        ),
+        (
+            {"text": ..., "label": INTENTS},
+            {"kind": "category", "verdicts": {w: [w] for w in INTENTS[1:4]}},
+            {"values": {"skip": ["skip", "n/a"]}},
+            "text",
+        ),
+        (
+            {"answer": ..., "rater_1": [4, 2, 1], "rater_2": [5, 2.5]},
+            {"kind": "score", "scale": [1, 5]},
+            {"label": ["rater_1", "rater_2"]},
+            "answer",
+        ),
+        (
+            TWO_TURNS | {"winner": ["A", "B"]},
+            {"kind": "pairwise"},
+            {"answers": [["answer_a_1", "answer_a_2"], ["answer_b_1", "answer_b_2"]]},
+            " ".join(TWO_TURNS),
+        ),
+        (
+            dict.fromkeys(["q", "a1", "a2", "b1", "b2"], ...) | {"label": ["a", "b"]},
+            {"kind": "pairwise"},
+            {"answers": [["a1", "a2"], ["b1", "b2"]]},
+            "q a1 a2 b1 b2",
+        ),
+        (
+            {"answer": ..., "human": ["pass", "fail"], "score": [0.91, 0.2, 0.65]},
+            {"kind": "pass_fail", "scale": [0, 1], "pass_mark": 0.5},
+            {"label": "human", "verdict": "score"},
+            "",
+        ),
+        ({"human": [1, 0], "judge": FLAG}, {"kind": "pass_fail"}, {"verdict": "judge"}, ""),
+        ({"human": GROUNDED, "judge": GROUNDED}, {"kind": "category"}, {"verdict": "judge"}, ""),
+        ({"human": [1, 4.5], "judge": [2, 3.7]}, {"kind": "score"}, {"verdict": "judge"}, ""),
+    ],
+)
+def test_each_shape_is_proposed_and_passes_check(tmp_path, columns, keys, gold, shown):
+    result, judge, columns = init(saved(tmp_path, **columns), tmp_path)
+    assert (result.exit_code, columns) == (0, shown), result.output
+    assert keys.items() <= judge.items()
+    assert gold.items() <= judge["gold"].items()
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"topic": ["a", "b"], "model": ["m1", "m2"]},
+        {"timestamp": range(30), "verdict": ["pass", "fail"]},
+        {"score": [0.2, 0.9], "human_label": [""]},
+    ],
+)
+def test_a_log_needs_no_labels_and_its_verdicts_are_not_taken_for_them(tmp_path, others):
+    result, judge, columns = init(saved(tmp_path, question=..., answer=..., **others), tmp_path)
+    assert (result.exit_code, columns) == (0, "question answer"), result.output
+    assert judge["gold"].get("label") in (None, "human_label")
+    assert "It has no labels yet" in result.stdout

@@ -24,6 +24,8 @@ def test_a_rates_exact_coverage_is_at_least_90_percent_at_every_true_rate(total)
         ("pairwise, near perfect", 100),
         ("5 points", 100),
         ("10 points, rare wild misses", 30),
+        ("3 categories, one rare", 30),
+        ("decimals, rare wild misses", 100),
     ],
 )
 def test_simulated_coverage(judge, size):

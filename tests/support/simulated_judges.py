@@ -7,6 +7,7 @@ import numpy as np
 
 from monitor.core.cases import Case
 from monitor.core.comparison import Measured
+from monitor.core.scale import number_text
 from monitor.core.scorecard import FIGURES
 from monitor.core.summarise import summarise
 from monitor.core.version import Version
@@ -19,6 +20,11 @@ EVERY_FIGURE = (*FIGURES, "first_slot_share", "length_bias")
 
 def scored(low, high, pass_mark=None):
     return Version(kind="score", columns=("answer",), scale=(low, high), pass_mark=pass_mark)
+
+
+def categories(names, passing=()):
+    verdicts = {name: (name,) for name in names}
+    return Version(kind="category", columns=("answer",), verdicts=verdicts, passing=passing)
 
 
 def measured(version, labels, *orders, **case_fields):
@@ -76,11 +82,46 @@ class Judge:
             stuck, slot = rng.random(size) < self.first_slot, rng.random(size) < 0.2
             orders = [np.where(stuck, slot, side) for side in (first, np.array([1, 0, 2])[first])]
         orders = [np.where(rng.random(size) < self.invalid, None, classes[side]) for side in orders]
-        _, cases, verdicts = measured(version, classes[labels], *orders)
-        for case, lengths in zip(cases, rng.integers(0, 60, (size, 2)).tolist(), strict=True):
-            for name, length in zip(version.columns, lengths, strict=False):
-                case.fields[name] = f"{case.id:>6}" + "x" * length
-        return Measured(version, cases, verdicts)
+        return _with_lengths(measured(version, classes[labels], *orders), rng)
+
+
+@dataclass(frozen=True)
+class DecimalJudge:
+    """Gives any number on its scale. Its sizes are shares of the scale."""
+
+    version: Version
+    shape: tuple[float, float] = (1, 1)
+    """Of the beta distribution of the cases' merit. Even by default."""
+    raters: int = 0
+    """A label is the mean of so many whole scores, or with none, the merit itself."""
+    spread: float = 0.1
+    lenience: float = 0
+    wild: float = 0
+    """The share of cases to which it gives the top score, whatever their merit."""
+    invalid: float = 0
+
+    def sample(self, size, rng):
+        low, high = self.version.scale
+        merit = rng.beta(*self.shape, size)
+        labels = low + merit * (high - low)
+        if self.raters:
+            ratings = labels + rng.normal(0, 0.5, (self.raters, size))
+            labels = ratings.round().clip(low, high).mean(axis=0)
+        given = (merit + rng.normal(self.lenience, self.spread, size)).clip(0, 1)
+        given = low + np.where(rng.random(size) < self.wild, 1, given) * (high - low)
+        unread = rng.random(size) < self.invalid
+        verdicts = np.where(unread, None, [*map(number_text, given.tolist())])
+        return _with_lengths(
+            measured(self.version, map(number_text, labels.tolist()), verdicts), rng
+        )
+
+
+def _with_lengths(run, rng):
+    version, cases, _ = run
+    for case, lengths in zip(cases, rng.integers(0, 60, (len(cases), 2)).tolist(), strict=True):
+        for name, length in zip(version.columns, lengths, strict=False):
+            case.fields[name] = f"{case.id:>6}" + "x" * length
+    return run
 
 
 JUDGES = {
@@ -99,6 +140,13 @@ JUDGES = {
     "10 points": Judge(scored(1, 10, 7), spread=1.5),
     "10 points, rare wild misses": Judge(scored(1, 10, 7), spread=0.4, wild=0.02, invalid=0.03),
     "101 points": Judge(scored(0, 100, 70), spread=10, wild=0.02, invalid=0.01),
+    "3 categories": Judge(categories("xyz", ("x",)), wild=0.2, invalid=0.01),
+    "3 categories, one rare": Judge(categories("xyz", ("x",)), (0.8, 0.17, 0.03), wild=0.04),
+    "20 categories": Judge(categories("abcdefghijklmnopqrst"), wild=0.25, invalid=0.01),
+    "decimals": DecimalJudge(scored(0, 1, 0.7), spread=0.2, lenience=0.05, invalid=0.01),
+    "decimals, mostly high": DecimalJudge(scored(0, 1, 0.7), (8, 2), spread=0.06),
+    "decimals, rare wild misses": DecimalJudge(scored(0, 1, 0.5), spread=0.03, wild=0.03),
+    "means of 3 raters": DecimalJudge(scored(1, 5, 3.5), (3, 1.5), raters=3, spread=0.12),
 }
 
 

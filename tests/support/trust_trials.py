@@ -9,11 +9,12 @@ from scipy.optimize import brentq
 
 from monitor.config.judge import Thresholds
 from monitor.core.pool import pool
+from monitor.core.scale import number_text
 from monitor.core.scorecard import Scorecard
 from monitor.core.summarise import summarise
 from monitor.core.trust import assess
 from monitor.runs.pooling import MOST_RUNS
-from tests.support.simulated_judges import PAIRWISE, PASS_FAIL, measured, scored
+from tests.support.simulated_judges import PAIRWISE, PASS_FAIL, categories, measured, scored
 
 DEFAULTS = Thresholds()
 KAPPA_ONLY = Thresholds(max_false_positive_rate=1, max_flip_rate=1, max_invalid_rate=1)
@@ -110,6 +111,31 @@ def scoring(shares, spread=0.01, wild=0):
     return Population(scored(1, 5), chances)
 
 
+def sorting(shares, wrong, commonest=False):
+    """Categories with these shares. A `wrong` verdict is any class, or always the `commonest`."""
+    names = [f"class {number}" for number in range(len(shares))]
+    guesses = names[:1] if commonest else names
+    chances = Counter()
+    for label, share in zip(names, shares, strict=True):
+        chances[label, label] += share * (1 - wrong)
+        for guess in guesses:
+            chances[label, guess] += share * wrong / len(guesses)
+    return Population(categories(names), chances)
+
+
+def decimals(shape, spread=0.01, wild=0):
+    """Numbers from 0 to 1 in steps of 0.025, with labels of this beta shape. See `scoring`."""
+    numbers = np.linspace(0, 1, 41)
+    names = [*map(number_text, numbers.tolist())]
+    chances = {}
+    for label, number in zip(names, numbers, strict=True):
+        share = number ** (shape[0] - 1) * (1 - number) ** (shape[1] - 1)
+        near = np.exp(-0.5 * ((numbers - number) / spread) ** 2)
+        given = (1 - wild) * near / near.sum() + wild * (numbers == 1)
+        chances |= {(label, name): share * p for name, p in zip(names, given, strict=True)}
+    return Population(scored(0, 1), chances)
+
+
 EVEN = (0.2,) * 5
 MOSTLY_HIGH = (0.03, 0.04, 0.08, 0.35, 0.5)
 BY_RATE = {
@@ -117,6 +143,7 @@ BY_RATE = {
     "pass/fail, 80% passes": lambda rate: passing(rate, fail_share=0.2),
     "pass/fail, 1% invalid": lambda rate: passing(rate, invalid=0.01),
     "score with a pass mark": lambda rate: passing(rate, version=scored(1, 5, 4)),
+    "categories with one passing": lambda rate: passing(rate, version=categories("xyz", ("x",))),
     "pairwise": pairwise,
     "pairwise, 1% invalid": lambda rate: pairwise(rate, invalid=0.01),
 }
@@ -129,6 +156,12 @@ _BY_ERROR = {
     "score": lambda error: scoring(EVEN, spread=5 * error),
     "score, mostly high": lambda error: scoring(MOSTLY_HIGH, spread=5 * error),
     "score, mostly high, blind spots": lambda error: scoring(MOSTLY_HIGH, wild=error),
+    "3 categories": lambda error: sorting((1, 1, 1), error),
+    "3 categories, 85% in one": lambda error: sorting((85, 10, 5), error, commonest=True),
+    "10 categories": lambda error: sorting((1,) * 10, error),
+    "decimals": lambda error: decimals((1, 1), spread=error),
+    "decimals, mostly high": lambda error: decimals((6, 2), spread=error),
+    "decimals, mostly high, blind spots": lambda error: decimals((4, 1), wild=error),
 }
 KAPPA_JUDGES = tuple(_BY_ERROR)
 

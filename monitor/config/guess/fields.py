@@ -8,13 +8,14 @@ from typing import NamedTuple
 from monitor.config.guess.columns import Column, named
 from monitor.core.placeholders import parse_text
 from monitor.core.records import MISSING, path_of, within
+from monitor.core.sides import unswapped_twins
 
 ANSWER = named(
     "answer response output completion candidate reply generation summary translation prediction"
     " solution hypothesis chosen rejected conversation antwort"
 )
 _REFERENCE = named("reference ref gold golden expected ideal correct true truth target")
-_INPUT = named(
+INPUT = named(
     "question query prompt input instruction context document passage article claim statement"
     " sentence premise text content message dialog(?:ue)? transcript history task problem request"
     " reference expected truth knowledge evidence code review email ticket source frage"
@@ -72,6 +73,15 @@ def find_pair(columns: Sequence[Column]) -> ColumnPair | None:
     return max(pairs, key=lambda pair: pair.named_as_answers, default=None)
 
 
+def other_parts(
+    pair: ColumnPair, columns: Sequence[Column], labels: Sequence[Column]
+) -> list[ColumnPair]:
+    """The texts that belong to the same two sides, such as the second turn of each."""
+    usable = {c.name: c for c in _texts(columns, labels) if _is_neutral(c) and c not in labels}
+    twins = unswapped_twins(pair.names, list(usable))
+    return [ColumnPair(usable[first], usable[second]) for first, second in twins]
+
+
 def shown_columns(columns: Sequence[Column], labels: Sequence[Column], enough: int) -> list[Column]:
     """Those named as a judge's input and, with fewer than `enough`, any text left of the label."""
     texts = _texts(columns, labels)
@@ -116,7 +126,7 @@ def _texts(columns: Sequence[Column], labels: Sequence[Column]) -> list[Column]:
 
 
 def _is_named(column: Column) -> bool:
-    return bool(ANSWER.fullmatch(column.head_word) or _INPUT.fullmatch(column.head_word))
+    return bool(ANSWER.fullmatch(column.head_word) or INPUT.fullmatch(column.head_word))
 
 
 def _is_answer(column: Column) -> bool:

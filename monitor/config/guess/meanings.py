@@ -45,6 +45,7 @@ _SIDES = {
     SECOND: named("b 2 right second"),
 }
 _NUMBER = re.compile(r"-?[0-9]{1,3}(?:\.[0-9]+)?")
+_MIN_ROWS_OF_A_CLASS = 3
 _USUAL_TOPS = (1, 2, 3, 4, 5, 7, 10, 100)
 
 
@@ -66,22 +67,40 @@ def is_named_as_labels(title: str) -> bool:
 
 
 def grades_answers(titles: Sequence[str]) -> bool:
-    """Whether the names of a file and its columns speak of answers to grade, and of no harm.
+    """Whether the names of a file and its columns speak of answers or a judge, and of no harm.
 
     Only then does a 1 under a name such as `label` mean pass. Elsewhere it often flags a harm.
     """
     has_answers = any(ANSWER.search(title) or _RIGHT_OR_WRONG.search(title) for title in titles)
-    return has_answers and not any(map(_HARM.search, titles))
+    return (has_answers or "judge" in titles) and not any(map(_HARM.search, titles))
 
 
 def pass_fail_meanings(words: Collection[str], title: str, *, of_answers: bool) -> list[Meaning]:
     """Each way to read the words as pass and fail. `of_answers` is from `grades_answers`."""
-    settled = _class_of_yes(title, of_answers)
     return [
         meaning
-        for yes in ([settled] if settled else ["pass", "fail"])
+        for yes in _classes_of_yes(title, of_answers=of_answers)
         for meaning in _completed(_pass_or_fail(words, yes), words, ("pass", "fail", SKIP))
     ]
+
+
+def are_categories(words: Counter[str]) -> bool:
+    """Whether the words name three or more classes, and not two in several spellings."""
+    meaning = _pass_or_fail(words, yes="pass")
+    classes = [word for word in words if meaning.get(word) != SKIP]
+    others = [word for word in classes if word not in meaning]
+    could_be_typos = all(words[word] < _MIN_ROWS_OF_A_CLASS for word in others)
+    respelled = len(classes) - len(others) > len(set(meaning.values()) - {SKIP})
+    return len(classes) > 2 and not (could_be_typos or respelled)
+
+
+def passing_words(words: Collection[str], title: str, *, of_answers: bool) -> list[str]:
+    """The categories that pass, where it is plain that one does and that another fails."""
+    readings = [_pass_or_fail(words, yes) for yes in _classes_of_yes(title, of_answers=of_answers)]
+    meaning, *others = readings
+    if any(other != meaning for other in others) or "fail" not in meaning.values():
+        return []
+    return [word for word in words if meaning.get(word) == "pass"]
 
 
 def pairwise_meanings(words: Collection[str], answers: Sequence[str]) -> list[Meaning]:
@@ -123,14 +142,15 @@ def scale_of(words: Collection[str]) -> list[int] | None:
     return [-top if low < 0 else int(low >= 1), top]
 
 
-def _class_of_yes(title: str, of_answers: bool) -> str | None:
-    """What a yes means in a column of this name, or None if the name does not say."""
+def _classes_of_yes(title: str, *, of_answers: bool) -> list[str]:
+    """What a yes can mean in a column of this name: both classes, if the name does not say."""
     if _FAIL.fullmatch(re.sub(r"^(?:is|has|contains) ", "", title)):
-        return "fail"
-    if not (of_answers or _PASS.search(title)):
-        return None
+        return ["fail"]
     names_a_fault = _FAIL.search(title) and "pass" not in title
-    return "pass" if is_named_as_labels(title) and not names_a_fault else None
+    is_about_merit = of_answers or _PASS.search(title)
+    if is_about_merit and is_named_as_labels(title) and not names_a_fault:
+        return ["pass"]
+    return ["pass", "fail"]
 
 
 def _pass_or_fail(words: Collection[str], yes: str) -> Meaning:

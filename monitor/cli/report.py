@@ -38,10 +38,9 @@ def print_report(ctx: Context, run: Run, version: Version) -> None:
     assert trust
     assert summary
     assert standing.config
-    about = (
-        f"run {run.id}, version {run.version}, {inert(run.served_model or version.model)}, "
-        f"{run.cases:,} cases, {run.calls:,} calls, {money(run.cost_usd)}"
-    )
+    asked = run.served_model or version.model or version.function
+    sizes = f"{run.cases:,} cases, {run.calls:,} calls, {money(run.cost_usd)}"
+    about = inert(", ".join(filter(None, [f"run {run.id}, version {run.version}", asked, sizes])))
     notes: list[RenderableType] = [*map(inert, standing.notices), Text(about, "dim")]
     thresholds = standing.config.thresholds
     print_figures(run.judge, trust, summary, version, thresholds, pooled=run.pooled, notes=notes)

@@ -7,6 +7,7 @@ from monitor.config.judge import Thresholds
 from monitor.core.confusion import confusion_grid
 from monitor.core.trust import checks
 from monitor.runs.gold_diff import gold_edit_since
+from monitor.store.gold_rows import origins
 from monitor.store.judges import load_version
 from monitor.store.judgments import Only
 from monitor.store.tables import Run
@@ -42,6 +43,8 @@ def run_page(
         earlier = load_version(session, previous.version) if previous else version
         gold_moved = run.gold_diff and not run.gold_diff.is_empty
         edit = gold_edit_since(session, previous, run) if previous and gold_moved else None
+        edited = edit.cases if edit else None
+        places = origins(session, run.judge, [each.case.id for each in edited]) if edited else {}
         counts = cases.counts(session, run, version)
         listed = cases.listed(session, run, version, show, offset, _CASES_PER_PAGE)
     standing = ctx.standings.one(run.judge, removed_too=True)
@@ -60,7 +63,8 @@ def run_page(
             check.name: check for check in (checks(figures, thresholds) if thresholds else ())
         },
         moved_thresholds=_moved(run.thresholds_then, today),
-        edited=edit.cases if edit else None,
+        edited=edited,
+        origins=places,
         edits_offset=edits_offset,
         views=cases.VIEWS,
         counts=counts,

@@ -13,7 +13,8 @@ from monitor.core.matching import match_cases
 from monitor.core.quoted import quoted_cases
 from monitor.core.track_record import lost_cases
 from monitor.core.version import Version
-from monitor.sources.gold import load_gold, read_as_before
+from monitor.providers.rendering import try_template
+from monitor.sources.gold import read_as_before, read_gold_files
 from monitor.sources.version import read_version
 
 
@@ -30,7 +31,10 @@ class Variant(NamedTuple):
         return cls(config, provider, read_version(config, provider))
 
     def read_cases(self) -> list[Case]:
-        return load_gold(self.config.gold, self.version).cases
+        """Raises InputError if they cannot be read, or the rubric fails on one."""
+        files = read_gold_files(self.config.gold, self.version)
+        try_template(self.version, files.gold.cases, files.origins)
+        return files.gold.cases
 
 
 class Side(NamedTuple):
@@ -49,8 +53,12 @@ class Side(NamedTuple):
     def gold(self) -> VersionCases:
         return VersionCases(self.variant.version, self.cases)
 
-    def has_the_version_of(self, other: Self) -> bool:
-        return self.variant.version.hash == other.variant.version.hash
+    def is_the_same_judge_as(self, other: Self) -> bool:
+        """Whether they have one version and, if its verdicts are recorded, none that differs."""
+        if self.variant.version.hash != other.variant.version.hash:
+            return False
+        recorded = {case.id: case.recorded for case in other.cases}
+        return all(recorded.get(case.id, case.recorded) == case.recorded for case in self.cases)
 
 
 class BranchGold(NamedTuple):
@@ -87,7 +95,7 @@ class Plan(NamedTuple):
         for name, own in (("candidate", self.candidate), ("base", self.base)):
             if own is None:
                 continue
-            same = [side for side in sides.values() if side.has_the_version_of(own)]
+            same = [side for side in sides.values() if side.is_the_same_judge_as(own)]
             rest = own.without({case.id for side in same for case in side.cases})
             if rest.cases:
                 sides[name] = rest
@@ -106,7 +114,7 @@ def make_plan(base: Variant | None, candidate: Variant, *, across_branches: bool
 
     gold = _branch_gold(before, after)
     same_thresholds = base.config.thresholds == candidate.config.thresholds
-    if after.has_the_version_of(before) and same_thresholds and before.cases == after.cases:
+    if after.is_the_same_judge_as(before) and same_thresholds and before.cases == after.cases:
         return Plan(None, None, "Version, gold set and thresholds are unchanged.", gold=gold)
     return _with_own_cases(_sides_to_ask(before, after)._replace(gold=gold), before, after)
 
@@ -134,12 +142,12 @@ def _branch_gold(before: Side, after: Side) -> BranchGold:
 
 def _sides_to_ask(before: Side, after: Side) -> Plan:
     old, new = before.variant.version, after.variant.version
-    if after.has_the_version_of(before):
+    if after.is_the_same_judge_as(before):
         return _alone(after, "The two versions are identical, so only one was asked.")
     if not comparable(old, new):
         return _alone(after, "The kind or scale changed, so the verdicts cannot be compared.")
     quoted = quoted_cases(new, after.cases, by=old) | quoted_cases(new, after.cases)
-    if take_the_same_cases(old, new):
+    if take_the_same_cases(old, new) and not (old.is_recorded or new.is_recorded):
         shared = after.without(quoted).cases
     else:
         matches = match_cases(before.cases, after.cases, new.judge_kind.swapped_columns)

@@ -1,6 +1,6 @@
 """What a comparison of two versions found, in the shape of `compare --json`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from pydantic import BaseModel
@@ -101,14 +101,14 @@ def read_result(ctx: Context, judge: str, plan: Plan) -> CompareResult:
         measured = {name: _measured(session, side, runs[name]) for name, side in plan.sides.items()}
         spend = session.exec(select(Spend).where(col(Spend.judge).in_(names.values()))).all()
 
-    base = _record(plan.base, measured.values()) if plan.base else None
+    base = _record(plan.base, plan, measured) if plan.base else None
     before = after = None
     if plan.before:
         own = base or TrackRecord(*measured["before"])
         before = _side_result(plan.before, runs["before"], own)
     if plan.after and plan.candidate:
         lost = [base.only(plan.lost)] if base else []
-        own = _record(plan.candidate, measured.values())
+        own = _record(plan.candidate, plan, measured)
         after = _side_result(plan.after, runs["after"], own, lost)
     comparison = compare(measured["before"], measured["after"]) if plan.before else None
     changed = _changed(ctx, runs["after"], measured["after"], comparison) if comparison else []
@@ -136,12 +136,11 @@ def read_result(ctx: Context, judge: str, plan: Plan) -> CompareResult:
     )
 
 
-def _record(own: Side, asked: Iterable[Measured]) -> TrackRecord:
-    """A side's cases, with the verdicts from every run of its version."""
-    version = own.variant.version
-    same_version = [each.verdicts for each in asked if each.version.hash == version.hash]
-    verdicts = {key: verdict for each in same_version for key, verdict in each.items()}
-    return TrackRecord(version, own.cases, verdicts)
+def _record(own: Side, plan: Plan, measured: Mapping[str, Measured]) -> TrackRecord:
+    """A side's cases, with the verdicts from every side that is the same judge."""
+    same = [measured[name] for name, side in plan.sides.items() if side.is_the_same_judge_as(own)]
+    verdicts = {key: verdict for each in same for key, verdict in each.verdicts.items()}
+    return TrackRecord(own.variant.version, own.cases, verdicts)
 
 
 def _edited_case(edited: EditedCase) -> EditedCaseResult:

@@ -21,6 +21,7 @@ from monitor.core.version import Version
 
 _MAX_SLICES = 12
 _MAX_CLASSES = 6
+_MAX_HEADING_LETTERS = 24
 _MAX_MISTAKES = 10
 
 
@@ -84,15 +85,15 @@ def _confusion(summary: Summary, version: Version) -> Table:
     grid = confusion_grid(kind, summary.confusion)
     if not kind.is_ordered and len(grid.verdicts) > _MAX_CLASSES + 1:
         return _commonest_mistakes(grid)
-    if kind.is_ordered:
-        return _scale_confusion(kind, grid)
+    if kind.is_ordered or len("".join(grid.verdicts)) > _MAX_HEADING_LETTERS:
+        return _narrow_confusion(kind, grid)
     headings = [*(f"judge {verdict}" for verdict in grid.verdicts[:-1]), INVALID]
     rows = [(f"human {label}", *_counts(cells)) for label, cells in grid.rows.items()]
     return _table("", *headings, rows=rows)
 
 
-def _scale_confusion(kind: JudgeKind, grid: ConfusionGrid) -> Table:
-    """A scale has many columns, so each is headed only by its lowest number."""
+def _narrow_confusion(kind: JudgeKind, grid: ConfusionGrid) -> Table:
+    """With the fewest words: a band's column is headed only by its lowest number."""
     headings = [lowest_class(kind, verdict) for verdict in grid.verdicts]
     rows = [(label, *_counts(cells)) for label, cells in grid.rows.items()]
     table = _table("human ↓ judge →", *headings, rows=rows)

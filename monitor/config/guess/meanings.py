@@ -54,7 +54,7 @@ def is_legible(words: Counter[str]) -> bool:
     return scale_of(words) is not None or any(
         len(set(meaning.values()) - {SKIP, TIE}) == 2
         and sum(words[word] for word in meaning) > 0.6 * words.total()
-        for meaning in (_pass_or_fail(words, yes="pass"), named_sides(words))
+        for meaning in (pass_or_fail(words, yes="pass"), named_sides(words))
     )
 
 
@@ -80,13 +80,13 @@ def pass_fail_meanings(words: Collection[str], title: str, *, of_answers: bool) 
     return [
         meaning
         for yes in _classes_of_yes(title, of_answers=of_answers)
-        for meaning in _completed(_pass_or_fail(words, yes), words, ("pass", "fail", SKIP))
+        for meaning in _completed(pass_or_fail(words, yes), words, ("pass", "fail", SKIP))
     ]
 
 
 def are_categories(words: Counter[str]) -> bool:
     """Whether the words name three or more classes, and not two in several spellings."""
-    meaning = _pass_or_fail(words, yes="pass")
+    meaning = pass_or_fail(words, yes="pass")
     classes = [word for word in words if meaning.get(word) != SKIP]
     others = [word for word in classes if word not in meaning]
     could_be_typos = all(words[word] < _MIN_ROWS_OF_A_CLASS for word in others)
@@ -96,7 +96,7 @@ def are_categories(words: Counter[str]) -> bool:
 
 def passing_words(words: Collection[str], title: str, *, of_answers: bool) -> list[str]:
     """The categories that pass, where it is plain that one does and that another fails."""
-    readings = [_pass_or_fail(words, yes) for yes in _classes_of_yes(title, of_answers=of_answers)]
+    readings = [pass_or_fail(words, yes) for yes in _classes_of_yes(title, of_answers=of_answers)]
     meaning, *others = readings
     if any(other != meaning for other in others) or "fail" not in meaning.values():
         return []
@@ -153,7 +153,7 @@ def _classes_of_yes(title: str, *, of_answers: bool) -> list[str]:
     return ["pass", "fail"]
 
 
-def _pass_or_fail(words: Collection[str], yes: str) -> Meaning:
+def pass_or_fail(words: Collection[str], yes: str) -> Meaning:
     """The words that read as pass, fail or skip, if `yes` is the class of a yes."""
     no = "fail" if yes == "pass" else "pass"
     patterns = ((_YES, yes), (_NO, no), (_PASS.pattern, "pass"), (_FAIL.pattern, "fail"))

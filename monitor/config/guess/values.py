@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from monitor.config.guess.meanings import _pass_or_fail, named_sides, scale_of, unsure_words
+from monitor.config.guess.meanings import pass_or_fail, named_sides, scale_of, unsure_words
 from monitor.config.judge import JudgeConfig
 from monitor.core.errors import InputError
 from monitor.core.gold import SKIP, label_word
@@ -152,7 +152,7 @@ class _Guess:
         if len(self._labels.numbers) > 2:
             return False
         names = self._labels.names
-        sides = _pass_or_fail(names, yes="pass")
+        sides = pass_or_fail(names, yes="pass")
         if sides.keys() != set(names) or SKIP in sides.values():
             return False
         return len(set(sides.values())) == len(names) or _USUAL_WORDS.issuperset(names)
@@ -168,7 +168,7 @@ class _Guess:
                 f"Set {self._option('pass_mark')} to the lowest verdict that passes, or "
                 f"{self._option('kind')} to score or category"
             )
-        for word, side in _pass_or_fail(verdicts.names[:2], yes="pass").items():
+        for word, side in pass_or_fail(verdicts.names[:2], yes="pass").items():
             if side != SKIP and word != "error":  # That is a judge which broke, and no fail.
                 sides.setdefault(word, side)
         return {"values": _by_class(sides), "scale": None, "pass_mark": None}
@@ -187,7 +187,7 @@ class _Guess:
         mark = stated.pass_mark
         if labels.is_numeric and mark is not None and not self._labels_are_two_sided():
             return {text_of(n): "pass" if n >= mark else "fail" for n in labels.numbers}
-        return _pass_or_fail(labels.names, yes="pass")
+        return pass_or_fail(labels.names, yes="pass")
 
     def _score(self) -> Settings:
         labels, verdicts = self._labels.numbers, self._verdicts.numbers

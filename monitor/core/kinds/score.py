@@ -38,6 +38,9 @@ class Score(SingleAnswer):
     def is_class(self, name: str) -> bool:
         return self.label_scale.read(name) == name
 
+    def class_named(self, name: str) -> str:
+        return self.label_scale.read(name) or name
+
     @property
     def has_passing(self) -> bool:
         return self.pass_mark is not None

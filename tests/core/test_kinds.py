@@ -13,9 +13,10 @@ from monitor.config.load import Config
 from monitor.config.provider import ProviderConfig
 from monitor.config.settings import Settings
 from monitor.core.comparison import comparable, compare
-from monitor.core.kinds.base import JudgeKind, StarterRubric, VerdictForms
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.kinds.single_answer import SingleAnswer
 from monitor.core.kinds.table import KINDS
+from monitor.core.kinds.wording import StarterRubric, VerdictForms
 from monitor.core.summarise import summarise
 from monitor.core.trust import assess
 from monitor.core.verdict import ReadVerdict, VerdictReader

@@ -3,8 +3,9 @@
 from functools import cached_property
 from itertools import chain
 
-from monitor.core.kinds.base import JudgeKind, StarterRubric, VerdictForms, WordsByClass
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.kinds.single_answer import SingleAnswer
+from monitor.core.kinds.wording import StarterRubric, VerdictForms, WordsByClass
 from monitor.core.reading.words import VerdictWords
 from monitor.core.records import folded
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from monitor.core.kinds.base import JudgeKind, StarterRubric, VerdictForms
+from monitor.core.kinds.base import JudgeKind
+from monitor.core.kinds.wording import StarterRubric, VerdictForms
 
 if TYPE_CHECKING:
     from monitor.core.resampling import Codes, Floats, Mask

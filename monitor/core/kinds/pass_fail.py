@@ -1,7 +1,7 @@
 """A judge that says pass or fail, or gives a number that its pass mark turns into one of those."""
 
-from monitor.core.kinds.base import StarterRubric, VerdictForms, WordsByClass
 from monitor.core.kinds.single_answer import SingleAnswer
+from monitor.core.kinds.wording import StarterRubric, VerdictForms, WordsByClass
 from monitor.core.scale import Scale, check_scale
 
 

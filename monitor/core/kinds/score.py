@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from statistics import fmean
 
-from monitor.core.kinds.base import JudgeKind, StarterRubric, VerdictForms, WordsByClass
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.kinds.single_answer import SingleAnswer
+from monitor.core.kinds.wording import StarterRubric, VerdictForms, WordsByClass
 from monitor.core.scale import DECIMALS, Scale, check_scale, number_text
 
 _MOST_LISTED = 101

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from monitor.core.kinds.base import VerdictForms
+from monitor.core.kinds.wording import VerdictForms
 from monitor.core.reading import phrases
 from monitor.core.reading.sentences import Sentence, sentences_of
 from monitor.core.reading.statements import NOTHING, Force, Statement, conclusions

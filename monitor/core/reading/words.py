@@ -2,7 +2,7 @@
 
 import re
 
-from monitor.core.kinds.base import VerdictForms
+from monitor.core.kinds.wording import VerdictForms
 from monitor.core.reading.statements import NOTHING
 from monitor.core.scale import Scale
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -118,8 +119,10 @@ def _values(column: Any, name: str) -> list[Value]:
 
 def _value(item: Any) -> Value:
     """A number as a float, a missing item as empty text, and anything else as its text."""
+    if isinstance(item, Enum):
+        item = item.value
     if isinstance(item, str):
-        return str.__str__(item)  # An enum's own would give its name.
+        return str(item)
     if isinstance(item, bool):
         return "true" if item else "false"
     if isinstance(item, int | float):

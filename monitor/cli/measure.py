@@ -13,12 +13,13 @@ from monitor.config.guess.values import Stated, Value, judge_for
 from monitor.config.judge import JudgeConfig, Thresholds
 from monitor.config.provider import ProviderConfig
 from monitor.config.values import Source
-from monitor.core.cases import Case
+from monitor.core.cases import Case, QuestionKey
+from monitor.core.comparison import Measured
 from monitor.core.errors import InputError
 from monitor.core.recorded import recorded_reader
 from monitor.core.trust import Trust
 from monitor.core.version import Version
-from monitor.python.measurement import Measurement, measurement_of
+from monitor.python.measurement import Measurement, Unread, measurement_of
 from monitor.sources.gold import column_values, read_gold_files
 from monitor.sources.version import read_version
 
@@ -48,9 +49,7 @@ def run(
     version = read_version(judge, ProviderConfig(kind="recorded"))
     files = read_gold_files(judge.gold, version)
     cases, notes = files.gold
-    read = recorded_reader(version)
-    readings = {case.id: read(case.recorded or "") for case in cases}
-    result = measurement_of(version, cases, readings, judge.thresholds, len(notes.set_aside))
+    result = _measured(version, cases, judge.thresholds, len(notes.set_aside))
 
     for caveat in files.caveats:
         errors.print(inert(caveat), style="yellow", soft_wrap=True)
@@ -79,6 +78,21 @@ def _judge_of(gold: GoldConfig, stated: Stated) -> JudgeConfig:
     judge = judge_for(labels, verdicts, stated, option=_option)
     with_values = gold.model_copy(update={"values": judge.gold.values})
     return judge.model_copy(update={"gold": with_values})
+
+
+def _measured(
+    version: Version, cases: list[Case], thresholds: Thresholds, set_aside: int
+) -> Measurement:
+    read = recorded_reader(version)
+    verdicts: dict[QuestionKey, str | None] = {}
+    unread = []
+    for case in cases:
+        text = case.recorded or ""
+        verdict, invalid = read(text)
+        verdicts[case.id, False] = verdict
+        if invalid:
+            unread.append(Unread(text, invalid))
+    return measurement_of(Measured(version, cases, verdicts), unread, thresholds, set_aside)
 
 
 def _option(setting: str) -> str:

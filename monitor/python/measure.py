@@ -1,25 +1,28 @@
 """`monitor.measure`: the figures of two columns, one of labels and one of verdicts."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from enum import Enum
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from monitor.config.guess.values import Stated, Value, judge_for, text_of
 from monitor.config.judge import JudgeConfig
-from monitor.core.cases import Case
+from monitor.core.cases import Case, QuestionKey
+from monitor.core.comparison import Measured
 from monitor.core.errors import InputError
 from monitor.core.gold import SKIP, label_reader, label_word
 from monitor.core.recorded import in_the_judges_words, recorded_reader
 from monitor.core.scale import number_text
-from monitor.core.verdict import ReadVerdict
 from monitor.core.version import Version
 from monitor.python.errors import as_monitor_error
-from monitor.python.measurement import Measurement, measurement_of
+from monitor.python.measurement import Measurement, Unread, measurement_of
 
 _DOUBLE_BYTES = 8
+_NOTHING: dict[str, str] = {}
 
 
 def measure(
@@ -54,44 +57,59 @@ def measure(
 def _measured(judge: JudgeConfig, labels: list[Value], verdicts: list[Value]) -> Measurement:
     settings = judge.model_dump(include={"kind", "scale", "pass_mark", "passing"})
     version = Version(provider_kind="recorded", verdicts=judge.verdict_words, **settings)
-    read_label, read_verdict = _label_reader(judge, version), _verdict_reader(judge, version)
+    label_classes = map(_label_reader(judge, version), labels)
+    readings = map(_verdict_reader(judge, version), verdicts)
+
+    # Rows that read alike are one object many times over, and a case's id is its verdict.
     cases: list[Case] = []
-    readings = {}
-    for (label, verdict), rows in Counter(zip(labels, verdicts, strict=True)).items():
-        label_class = read_label(label)
-        if label_class == SKIP:
+    read: dict[QuestionKey, str | None] = {}
+    unread: list[Unread] = []
+    for (label, verdict), rows in Counter(zip(label_classes, readings, strict=True)).items():
+        if label == SKIP:
             continue
-        name = str(len(readings))
-        reading = readings[name] = read_verdict(verdict)
-        unread = text_of(verdict) if reading.invalid else None
-        cases += [Case(name, {}, label_class, recorded=unread)] * rows
-    return measurement_of(version, cases, readings, judge.thresholds, len(labels) - len(cases))
+        if isinstance(verdict, Unread):
+            unread += [verdict] * rows
+            verdict = ""
+        read[verdict, False] = verdict or None
+        cases += [Case(verdict, _NOTHING, label, slices=_NOTHING)] * rows
+    set_aside = len(labels) - len(cases)
+    return measurement_of(Measured(version, cases, read), unread, judge.thresholds, set_aside)
 
 
 def _label_reader(judge: JudgeConfig, version: Version) -> Callable[[Value], str]:
     """A function that reads a label as a gold file's is read, but a number without its text."""
-    read_text = label_reader(version, judge.gold.values)
+    read_label = label_reader(version, judge.gold.values)
     scale = version.judge_kind.label_scale
+
+    @cache
+    def read_text(value: Value) -> str:
+        text = text_of(value)
+        return read_label(text) if label_word(text) else SKIP
 
     def read(value: Value) -> str:
         if scale and isinstance(value, float) and scale.low <= value <= scale.high:
             return number_text(value)
-        text = text_of(value)
-        return read_text(text) if label_word(text) else SKIP
+        return read_text(value)
 
     return read
 
 
-def _verdict_reader(judge: JudgeConfig, version: Version) -> Callable[[Value], ReadVerdict]:
+def _verdict_reader(judge: JudgeConfig, version: Version) -> Callable[[Value], str | Unread]:
     """The same for a verdict."""
-    as_reply, read_text = in_the_judges_words(version, judge.gold.values), recorded_reader(version)
+    as_reply, read_reply = in_the_judges_words(version, judge.gold.values), recorded_reader(version)
     kind = version.judge_kind
     scale = kind.verdict_forms.scale
 
-    def read(value: Value) -> ReadVerdict:
+    @cache
+    def read_text(value: Value) -> str | Unread:
+        text = text_of(value)
+        verdict, invalid = read_reply(as_reply(text))
+        return verdict or Unread(text, str(invalid))
+
+    def read(value: Value) -> str | Unread:
         if scale and isinstance(value, float) and scale.low <= value <= scale.high:
-            return ReadVerdict(kind.class_of_number(number_text(value)), None)
-        return read_text(as_reply(text_of(value)))
+            return kind.class_of_number(number_text(value))
+        return read_text(value)
 
     return read
 
@@ -119,14 +137,16 @@ def _values(column: Any, name: str) -> list[Value]:
 
 def _value(item: Any) -> Value:
     """A number as a float, a missing item as empty text, and anything else as its text."""
-    if isinstance(item, Enum):
-        item = item.value
-    if isinstance(item, str):
-        return str(item)
+    if isinstance(item, float):
+        return "" if math.isnan(item) else float(item)
     if isinstance(item, bool):
         return "true" if item else "false"
-    if isinstance(item, int | float):
-        return "" if item != item else float(item)  # NaN differs from itself.
+    if isinstance(item, Enum):
+        return _value(item.value)
+    if isinstance(item, str):
+        return str(item)
+    if isinstance(item, int):
+        return float(item)
     if isinstance(item, list | tuple | dict | np.ndarray):
         raise InputError(f"Each label or verdict must be one value, not a {type(item).__name__}.")
     if isinstance(item, bytes):

@@ -14,7 +14,7 @@ from monitor.core.records import MISSING, Record, find, within
 from monitor.core.version import Version
 from monitor.sources.decoding import is_unmarked_wide
 from monitor.sources.fetch import field_of, read_bytes
-from monitor.sources.gold import read_gold, short_name
+from monitor.sources.gold import read_gold_files, short_name
 from monitor.sources.marks import EXPORTED, MARK, QUEUED, SWAPPED, Marks, unmarked
 from monitor.sources.rows import RowReader
 from monitor.sources.tables.delimited import open_delimited
@@ -62,7 +62,7 @@ class GoldExport:
         self._contents = {source: read_bytes(source, MAX_BYTES) for source in config.path}
         self._reader = RowReader(config, version)
         self._wanted = [*version.columns, *self._reader.optional]
-        self.cases = read_gold(config, version, self._contents).gold.cases
+        self.cases = read_gold_files(config, version, self._contents).gold.cases
 
     def file(self, queued: Sequence[Case], format: Format | None = None) -> ExportedFile:
         """Every row of the files, then the `queued` cases, which may lack some columns.
@@ -159,7 +159,7 @@ class GoldExport:
             content = field_of(content, source.field, source)
         alone = self._config.model_copy(update={"path": (source,)})
         try:
-            read_back = read_gold(alone, self._version, {source: content}).gold.cases
+            read_back = read_gold_files(alone, self._version, {source: content}).gold.cases
         except InputError:
             read_back = []
         if _labelled(read_back) != _labelled([*self.cases, *queued]):

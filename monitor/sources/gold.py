@@ -14,6 +14,7 @@ from monitor.core.gold_edit import DECIDE_THE_FIELDS, VersionCases, gives_the_sa
 from monitor.core.gold_rows import FileRow, merged_cases
 from monitor.core.placeholders import expression_fix, is_expression
 from monitor.core.problems import Problems
+from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.core.recorded import recorded_cases
 from monitor.core.records import (
     MISSING,
@@ -39,11 +40,6 @@ _SAMPLE_ROWS = 200
 _LIKE_LABELS = re.compile("label|human|rater|annotat|expert", re.IGNORECASE)
 
 
-class LoadedGold(NamedTuple):
-    gold: GoldSet
-    caveats: list[str]
-
-
 class GoldFiles(NamedTuple):
     """All that a judge's gold files hold."""
 
@@ -59,13 +55,6 @@ class GoldFiles(NamedTuple):
 def load_gold(config: GoldConfig, version: Version) -> GoldSet:
     """The gold set of `read_gold_files` alone."""
     return read_gold_files(config, version).gold
-
-
-def read_gold(
-    config: GoldConfig, version: Version, contents: Mapping[Source, bytes] | None = None
-) -> LoadedGold:
-    files = read_gold_files(config, version, contents)
-    return LoadedGold(files.gold, files.caveats)
 
 
 def read_gold_files(
@@ -158,7 +147,7 @@ def short_name(source: Source, config: GoldConfig) -> str:
 
 
 def _names_the_columns(version: Version) -> str:
-    if version.rubric:
+    if version.rubric or PROVIDER_KINDS[version.provider_kind].takes_prompt:
         return "the rubric"
     return f"the function {version.function}" if version.function else "fields"
 

@@ -22,7 +22,7 @@ from monitor.core.trust import assess
 from monitor.core.verdict import ReadVerdict, VerdictReader
 from monitor.core.version import Version
 from monitor.judges.preflight import preflight
-from monitor.sources.gold import read_gold
+from monitor.sources.gold import load_gold
 from monitor.sources.version import read_version
 from tests.support.simulated_judges import PAIRWISE, PASS_FAIL, WITH_TIES, measured, scored
 
@@ -78,7 +78,7 @@ def triage(monkeypatch, tmp_path):
 
 def test_a_new_kind_gets_its_own_figures(triage):
     version = read_version(triage, PROVIDER)
-    (cases, _), _ = read_gold(triage.gold, version)
+    cases, _ = load_gold(triage.gold, version)
     reader = VerdictReader(version)
     verdicts = {(case.id, False): reader.read(case.fields["answer"]).verdict for case in cases}
     summary = summarise(version, cases, verdicts)

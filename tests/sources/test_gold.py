@@ -35,11 +35,11 @@ def test_a_tie_is_skipped_unless_the_judge_can_say_it():
     assert label_reader(Version(kind="pairwise", **TIES), {"tie": ["0"]})(0) == "tie"
 
 
-def test_scores_are_whole_numbers_on_the_scale():
+def test_scores_are_numbers_on_the_scale():
     read = label_reader(Version(kind="score", scale=(1, 5)), {"5": ["great"]})
-    assert [read(word) for word in (4.0, "3/5", "Great", "5")] == ["4", "3", "5", "5"]
-    for word in (3.5, 0, 6, ".5", "-1", "3/10", ""):
-        with pytest.raises(InputError, match="whole number from 1 to 5"):
+    assert [read(word) for word in (4.0, "3/5", "Great", 3.5)] == ["4", "3", "5", "3.5"]
+    for word in (0, 6, ".5", "-1", "3/10", ""):
+        with pytest.raises(InputError, match="number from 1 to 5"):
             read(word)
 
 

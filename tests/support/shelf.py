@@ -3,7 +3,7 @@ import pytest
 from monitor.config.gold import GoldConfig
 from monitor.core.errors import InputError
 from monitor.core.version import Version
-from monitor.sources.gold import read_gold
+from monitor.sources.gold import read_gold_files
 
 
 class Shelf:
@@ -24,7 +24,7 @@ class Shelf:
         return config, Version(columns=columns, **pairs, **(judge or {}))
 
     def read(self, *contents, **keys):
-        return read_gold(*self.describe(*contents, **keys))
+        return read_gold_files(*self.describe(*contents, **keys))
 
     def load(self, *contents, **keys):
         return self.read(*contents, **keys).gold

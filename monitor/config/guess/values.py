@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from monitor.config.guess.meanings import pass_or_fail, named_sides, scale_of, unsure_words
+from monitor.config.guess.meanings import named_sides, pass_or_fail, scale_of, unsure_words
 from monitor.config.judge import JudgeConfig
 from monitor.core.errors import InputError
 from monitor.core.gold import SKIP, label_word
@@ -139,10 +139,11 @@ class _Guess:
 
     def _kind(self) -> str:
         stated, labels = self._stated, self._labels
+        is_uncut_scale = stated.scale and stated.pass_mark is None
+        if self._labels_are_two_sided() and not (stated.classes or is_uncut_scale):
+            return "pass_fail"
         if stated.classes or stated.passing:
             return "category"
-        if self._labels_are_two_sided() and not (stated.scale and stated.pass_mark is None):
-            return "pass_fail"
         if labels.is_numeric and stated.pass_mark is not None and not self._verdicts.is_numeric:
             return "pass_fail"
         return "score" if labels.is_numeric else "category"
@@ -152,8 +153,8 @@ class _Guess:
         if len(self._labels.numbers) > 2:
             return False
         names = self._labels.names
-        sides = pass_or_fail(names, yes="pass")
-        if sides.keys() != set(names) or SKIP in sides.values():
+        sides = _usual_sides(names)
+        if sides.keys() != set(names):
             return False
         return len(set(sides.values())) == len(names) or _USUAL_WORDS.issuperset(names)
 
@@ -168,8 +169,8 @@ class _Guess:
                 f"Set {self._option('pass_mark')} to the lowest verdict that passes, or "
                 f"{self._option('kind')} to score or category"
             )
-        for word, side in pass_or_fail(verdicts.names[:2], yes="pass").items():
-            if side != SKIP and word != "error":  # That is a judge which broke, and no fail.
+        for word, side in self._sides_of(verdicts.names[:2]).items():
+            if word != "error":  # That is a judge which broke, and no fail.
                 sides.setdefault(word, side)
         return {"values": _by_class(sides), "scale": None, "pass_mark": None}
 
@@ -181,13 +182,26 @@ class _Guess:
     def _sides_of_labels(self) -> dict[str, str]:
         """`pass` or `fail`, for each label that is known to be one."""
         labels, stated = self._labels, self._stated
+        if self._labels_are_two_sided():
+            return self._sides_of(labels.names)
         if stated.passing:
             passing = set(map(label_word, stated.passing))
             return {name: "pass" if name in passing else "fail" for name in labels.names}
         mark = stated.pass_mark
-        if labels.is_numeric and mark is not None and not self._labels_are_two_sided():
+        if labels.is_numeric and mark is not None:
             return {text_of(n): "pass" if n >= mark else "fail" for n in labels.numbers}
-        return pass_or_fail(labels.names, yes="pass")
+        return self._sides_of(labels.names)
+
+    def _sides_of(self, words: list[str]) -> dict[str, str]:
+        """What those of the words usually mean, or the opposite if a 0 or a no is said to pass."""
+        usual = _usual_sides(words)
+        passing = list(map(label_word, self._stated.passing))
+        said_to_pass = set(_usual_sides(passing).values())
+        if passing and len(said_to_pass) != 1 and self._labels_are_two_sided():
+            raise self._unclear(f"Set {self._option('passing')} to one of the labels")
+        if said_to_pass == {"fail"}:
+            return {word: "pass" if side == "fail" else "fail" for word, side in usual.items()}
+        return usual
 
     def _score(self) -> Settings:
         labels, verdicts = self._labels.numbers, self._verdicts.numbers
@@ -238,6 +252,12 @@ class _Guess:
         return InputError(
             f"The labels are {self._labels}, and the verdicts are {self._verdicts}. {fix}."
         )
+
+
+def _usual_sides(words: list[str]) -> dict[str, str]:
+    """`pass` or `fail`, for each of the words that usually means one."""
+    sides = pass_or_fail(words, yes="pass")
+    return {word: side for word, side in sides.items() if side != SKIP}
 
 
 def _usual_scale(numbers: Collection[float]) -> tuple[float, float]:

@@ -68,6 +68,11 @@ def records_under_header(
     named, position = find_header([cells for _, cells in head], wanted)
     names = _names(head[position][1])
     below = head[position + 1 :]
+    if wanted and not (named or below):
+        raise InputError(
+            f'Its only row, "{shorten(" | ".join(names), 80)}", names none of the columns. '
+            "Add a header row, and a row for each case."
+        )
     if not named and _is_one_more_row(names, [_names(cells) for _, cells in below]):
         raise InputError(
             f'It has no header row: {head[position][0]}, "{shorten(" | ".join(names), 80)}", is '

@@ -23,7 +23,7 @@ def row(question):
 @pytest.mark.parametrize("text", WESTERN)
 def test_one_western_word_is_read_and_the_guess_is_shown(shelf, text, rows_before):
     content = HEADER + english(rows_before) + row(text)
-    (cases, _), [caveat] = shelf.read(content.encode("cp1252"))
+    (cases, _), *_, [caveat] = shelf.read(content.encode("cp1252"))
     assert cases[-1].fields["question"] == text
     assert f'read as windows-1252, which makes line {rows_before + 2} say ""{text}' in caveat
 
@@ -31,7 +31,7 @@ def test_one_western_word_is_read_and_the_guess_is_shown(shelf, text, rows_befor
 @pytest.mark.parametrize(("text", "encoding"), OTHERS)
 def test_a_few_lines_in_another_code_page_are_read_and_the_guess_is_shown(shelf, text, encoding):
     content = HEADER + english(20) + row(text) * 5
-    (cases, _), [caveat] = shelf.read(content.encode(encoding))
+    (cases, _), *_, [caveat] = shelf.read(content.encode(encoding))
     assert cases[-1].fields["question"] == text
     assert "line 22" in caveat
     assert text in caveat
@@ -41,7 +41,7 @@ def test_a_few_lines_in_another_code_page_are_read_and_the_guess_is_shown(shelf,
 def test_a_few_such_lines_in_a_long_english_file_need_the_encoding_named(shelf, text, encoding):
     content = (HEADER + english(500) + row(text) * 5).encode(encoding)
     assert "line 502" in shelf.read(content).caveats[0]
-    (cases, _), caveats = shelf.read(content, encoding=encoding)
+    (cases, _), *_, caveats = shelf.read(content, encoding=encoding)
     assert (cases[-1].fields["question"], caveats) == (text, [])
 
 
@@ -64,14 +64,14 @@ def test_curly_quotes_far_into_a_western_file_are_read(shelf):
     ids=lambda text: ascii(text[-12:]),
 )
 def test_utf8_is_never_put_to_a_guess(shelf, text):
-    (cases, _), caveats = shelf.read(HEADER + row(text))
+    (cases, _), *_, caveats = shelf.read(HEADER + row(text))
     assert (cases[0].fields["question"], caveats) == (text, [])
 
 
 def test_a_named_encoding_is_for_the_files_that_are_neither_utf8_nor_marked(shelf):
     named = (HEADER + row("Ça")).encode("cp850")
     marked = (HEADER + row("ü")).encode("utf-16")
-    (cases, _), caveats = shelf.read(named, HEADER + row("ñ"), marked, encoding="CP850")
+    (cases, _), *_, caveats = shelf.read(named, HEADER + row("ñ"), marked, encoding="CP850")
     assert [case.fields["question"] for case in cases] == ["Ça", "ñ", "ü"]
     assert caveats == []
 

@@ -147,7 +147,8 @@ def test_a_url_needs_no_name():
 GOOD = '{"question": "q", "answer": "a", "label": 1}\n'
 REFUSED = {
     "gold.csv: It is empty": " \n",
-    "No row makes a labelled case": "question,answer,label\n",
+    "No row makes a labelled case": "question,answer,label\nq,a,skip",
+    'Its only row, "[broken", names none of the columns': "[broken",
     "row 3: It has 4 cells": "label,question,answer\n1,q,a\n1,Well, well,a\n",
     "row 2: It has 5 cells": "label,question,answer,note\n1,Well, well,a,\n1,q,a,\n",
     "row 3: It may be the rest of the short row": "question,answer,label\nDear Sir\nWhy?,a,1\n",

@@ -10,7 +10,7 @@ from monitor.core.agreement import Kappa
 from monitor.core.confusion import MOST_ROWS
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.resampling import Codes, Floats, Mask
-from monitor.core.scale import Scale
+from monitor.core.scale import PLACES_PER_POINT, Scale
 from monitor.core.summary import INVALID
 
 
@@ -22,13 +22,9 @@ class Codebook(ABC):
         self.invalid = size
         self.kappa = Kappa(size, ordered=kind.is_ordered)
 
-    def codes(self, names: Sequence[str | None]) -> list[int]:
-        """The code of each class, where None is an invalid reply."""
-        known = {name: self.invalid if name is None else self.code(name) for name in set(names)}
-        return [known[name] for name in names]
-
     @abstractmethod
-    def code(self, name: str) -> int: ...
+    def codes(self, names: Sequence[str | None]) -> Codes:
+        """The code of each class, where None is an invalid reply."""
 
     @abstractmethod
     def name(self, code: int) -> str:
@@ -62,12 +58,12 @@ class ListedClasses(Codebook):
         classes = kind.all_classes
         super().__init__(kind, len(classes))
         self._names = [*classes, INVALID]
-        self._code = {name: code for code, name in enumerate(classes)}
-        self._mirror = np.array(self.codes([*map(kind.mirror_label, classes), None]))
+        self._code = {name: code for code, name in enumerate([*classes, None])}
+        self._mirror = self.codes([*map(kind.mirror_label, classes), None])
         self._passes = [*map(kind.passes, classes), None]
 
-    def code(self, name: str) -> int:
-        return self._code[name]
+    def codes(self, names: Sequence[str | None]) -> Codes:
+        return np.array([self._code[name] for name in names], dtype=np.int64)
 
     def name(self, code: int) -> str:
         return self._names[code]
@@ -83,7 +79,7 @@ class ListedClasses(Codebook):
 
     def extremes(self) -> Codes:
         """Each label with a few verdicts: every pair of classes would grow as their square."""
-        labels = self.codes(self.kind.classes)
+        labels = self.codes(self.kind.classes).tolist()
         one_of_each_side = {self._passes[label]: label for label in labels}.values()
         others = {*labels[:3], *one_of_each_side, self.invalid}
         cases = [
@@ -102,8 +98,11 @@ class NumbersOnAScale(Codebook):
         self._top = scale.place(scale.high)
         super().__init__(kind, self._top + 1)
 
-    def code(self, name: str) -> int:
-        return self._scale.place(float(name))
+    def codes(self, names: Sequence[str | None]) -> Codes:
+        numbers = np.array([np.nan if name is None else float(name) for name in names])
+        places = np.rint((numbers - self._scale.low) * PLACES_PER_POINT)
+        is_invalid = np.isnan(places)
+        return np.where(is_invalid, self.invalid, np.nan_to_num(places).astype(np.int64))
 
     def name(self, code: int) -> str:
         return INVALID if code == self.invalid else self._scale.number_at(code)

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 
 DECIMALS = 10
 """A number is kept to this many places, so that the mean of 0.1 and 0.2 is 0.15."""
+PLACES_PER_POINT: int = 10**DECIMALS
 _LARGEST = 100_000
 _MOST_STEPS = 10
 _WRITTEN = r"[-+]?(?:[0-9]{1,9}(?:[.,][0-9]{0,30})?|\.[0-9]{1,30})(?:e[-+]?[0-9]{1,3})?"
@@ -28,8 +29,8 @@ Number = Annotated[int | float, Field(ge=-_LARGEST, le=_LARGEST), AfterValidator
 
 def number_text(number: float, decimals: int = DECIMALS) -> str:
     """The one way that a number is written as a label or verdict: 4, 3.5 or 0.00001."""
-    text = f"{round(number, decimals) + 0.0:.{decimals}f}"  # Adding zero turns -0.0 into 0.0.
-    return text.rstrip("0").rstrip(".")
+    text = f"{number:.{decimals}f}".rstrip("0").rstrip(".")
+    return "0" if text == "-0" else text
 
 
 class Scale(NamedTuple):
@@ -53,10 +54,10 @@ class Scale(NamedTuple):
 
     def place(self, number: float) -> int:
         """How far a number is above the lowest, in units of its last decimal."""
-        return round((number - self.low) * 10**DECIMALS)
+        return round((number - self.low) * PLACES_PER_POINT)
 
     def number_at(self, place: int) -> str:
-        return number_text(self.low + place / 10**DECIMALS)
+        return number_text(self.low + place / PLACES_PER_POINT)
 
     @property
     def whole_numbers(self) -> range:

@@ -36,7 +36,7 @@ class Scorecard:
         columns = [self.book.codes([case.label for case in cases])]
         for swapped in self.kind.orders:
             columns.append(self.book.codes([verdicts[case.id, swapped] for case in cases]))
-        return np.array(columns, dtype=np.int64).T
+        return np.column_stack(columns)
 
     def presented(self, codes: Codes) -> list[tuple[Codes, Codes]]:
         """The labels and verdicts of each order, the label swapping with the answers."""

@@ -144,7 +144,7 @@ def _first_slot_share(card: Scorecard, codes: Codes) -> Figure | None:
     flips = codes[card.flipped(codes)]
     if not len(flips):
         return None
-    first_answer = card.book.code(card.kind.answer_classes[0])
+    first_answer, _ = card.book.codes(card.kind.answer_classes)
     picked_first = (flips[:, 1:] == first_answer).any(axis=1)
     return rate(int(picked_first.sum()), len(flips))
 

@@ -64,7 +64,8 @@ class Score(SingleAnswer):
 
     def class_title(self, name: str) -> str:
         """A long decimal is rounded, unless that would take it across the pass mark."""
-        if not self.is_class(name):
+        _, _, decimals = name.partition(".")
+        if len(decimals) <= _DECIMALS_SHOWN or not decimals.isdigit():
             return name
         rounded = number_text(float(name), _DECIMALS_SHOWN)
         return rounded if self.passes(rounded) == self.passes(name) else name

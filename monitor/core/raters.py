@@ -48,6 +48,8 @@ class LabelledRow(NamedTuple):
     """The other judges for which alone its label counts."""
     lacks: str = ""
     """A column that the judge sees, and that the label queue never had for this row."""
+    settled: Votes = ()
+    """The label that people have corrected its case to, which overrules every vote on that case."""
 
 
 class _Decision(NamedTuple):
@@ -87,9 +89,10 @@ def merge(rows: Iterable[LabelledRow], version: Version) -> GoldSet:
     raters_share_rows = any(len(row.votes) > 1 for group in groups for row in group)
     while groups:
         group = groups.popleft()  # Rows give up their memory as cases take it.
+        settling = [row._replace(votes=row.settled) for row in group if row.settled]
         if len(group) > 1:
             group = _counted(kind, group)
-        votes = _all_votes(kind, group)
+        votes = _votes(kind, settling[-1], group[0]) if settling else _all_votes(kind, group)
         decision = decide(votes)
         if decision.kept:
             cases.append(_case(group, decision.kept))

@@ -15,6 +15,7 @@ from monitor.labels.handouts import hand_back
 from monitor.labels.history import corrections_in_force, in_force, labelled_items, with_labels
 from monitor.labels.merging import ids_of, shown_to
 from monitor.labels.queue import find_item
+from monitor.labels.tables import QueuedItem
 from monitor.store.gold import AcceptedGold, load_fields, load_members, save_cases
 from monitor.store.labels import Label
 from monitor.store.tables import Judge
@@ -53,6 +54,8 @@ class Ballot:
         votes = [row for row in rows if row.file_label is None]
         self._move_to_their_items([row for row in votes if row.was])
         self._keep_texts(votes)
+        if self.version.is_recorded:
+            self._keep_verdicts(votes)
 
         corrected = {each.item for each in corrections_in_force(self.session, self.judge.name)}
         changes = [row for row in rows if not _repeats_the_file(row, corrected) and self._add(row)]
@@ -101,6 +104,12 @@ class Ballot:
         if unknown:
             raise InputError(*map(_why_refused, unknown[:_NAMED_PROBLEMS]))
         save_cases(self.session, (Case(item, texts[item], name) for item, name in classed.items()))
+
+    def _keep_verdicts(self, votes: list[Label]) -> None:
+        """Copy production's verdicts from the queue, where they last only until retention ends."""
+        for vote in votes:
+            queued = self.session.get(QueuedItem, (self.judge.name, vote.item))
+            vote.recorded = queued.verdict if queued else None
 
     def _add(self, new: Label) -> bool:
         """Put a label in place of the person's earlier one. False if that changes nothing."""

@@ -1,11 +1,15 @@
 """What an edit of the gold files does to the corrections of them."""
 
+from collections import Counter
+from collections.abc import Hashable
+
 from sqlmodel import Session
 
+from monitor.core.cases import Case, case_id
 from monitor.core.gold_edit import VersionCases, same_cases
 from monitor.core.version import Version
 from monitor.labels.history import corrections_in_force
-from monitor.store.gold import AcceptedGold, load_cases, load_members
+from monitor.store.gold import AcceptedGold, load_cases
 from monitor.store.judges import load_version
 
 
@@ -17,22 +21,35 @@ def follow_file_edit(
     Call it before `accepted` is given the new version and files.
     """
     corrections = corrections_in_force(session, accepted.judge)
-    if not corrections:
+    if not corrections or file_gold == accepted.file_gold:
         return
-    file_labels = {member.id: member.label for member in load_members(session, file_gold)}
+    old_version = load_version(session, accepted.version)
+    before = VersionCases(old_version, load_cases(session, accepted.file_gold))
+    after = VersionCases(version, load_cases(session, file_gold))
+    file_labels = {case.id: case.label for case in after.cases}
     # A case's id changes with the columns that the rubric shows.
-    any_missing = any(each.item not in file_labels for each in corrections)
-    new_ids = _new_ids(session, accepted, version, file_gold) if any_missing else {}
+    new_ids = {old.id: new.id for old, new in same_cases(before, after)}
+    untraceable = _thinned_repeats(before, after)
+
     for correction in corrections:
-        correction.item = new_ids.get(correction.item, correction.item)
+        if correction.item in untraceable:
+            correction.lapsed = True
+            continue
+        if correction.item not in file_labels:
+            correction.item = new_ids.get(correction.item, correction.item)
         if correction.item in file_labels:
             correction.lapsed = file_labels[correction.item] != correction.file_label
 
 
-def _new_ids(
-    session: Session, accepted: AcceptedGold, version: Version, file_gold: str
-) -> dict[str, str]:
-    old_version = load_version(session, accepted.version)
-    before = VersionCases(old_version, load_cases(session, accepted.file_gold))
-    after = VersionCases(version, load_cases(session, file_gold))
-    return {old.id: new.id for old, new in same_cases(before, after)}
+def _thinned_repeats(before: VersionCases, after: VersionCases) -> set[str]:
+    """The ids of recorded rows that repeat each other, where the files now have fewer of them.
+
+    Nothing tells which of them was relabelled, and the ids of the rest have moved up.
+    """
+    repeats = [case for case in before.cases if case.id != case_id(case.fields)]
+    lost = Counter(map(_content, repeats)) - Counter(map(_content, after.cases if repeats else ()))
+    return {case.id for case in repeats if _content(case) in lost}
+
+
+def _content(case: Case) -> Hashable:
+    return case_id(case.fields), case.label, case.recorded

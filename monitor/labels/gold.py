@@ -8,8 +8,8 @@ from monitor.core.phrases import counted
 from monitor.core.quoted import quoted_cases
 from monitor.core.version import Version
 from monitor.labels.corrections import follow_file_edit
-from monitor.labels.history import corrections_in_force, labelled_items, with_labels
-from monitor.labels.merging import ids_of, labelled_cases, shown_to
+from monitor.labels.history import corrections_in_force, labelled_items, queue_cases, with_labels
+from monitor.labels.merging import ids_of, shown_to
 from monitor.labels.review import Reread, weigh_file_edit
 from monitor.store.gold import (
     AcceptedGold,
@@ -80,8 +80,7 @@ def merge_labels(session: Session, judge: Judge, version: Version) -> None:
 
 def cases_set_aside(session: Session, judge_name: str, version: Version) -> list[Remark]:
     """What this version sets aside besides rows of the files: quoted cases, and queue labels."""
-    items = labelled_items(session, judge_name)
-    unusable = labelled_cases(version, items, in_file=()).set_aside
+    unusable = queue_cases(session, judge_name, version).set_aside
     remarks = [Remark(where=item, reason=reason) for item, reason in unusable.items()]
     return [*_quoted(session, judge_name).values(), *remarks, *_waiting(session, judge_name)]
 
@@ -89,7 +88,7 @@ def cases_set_aside(session: Session, judge_name: str, version: Version) -> list
 def labels_set_aside(session: Session, judge_name: str, version: Version) -> dict[str, str]:
     """By item id, why a label that is kept gives runs no case under this version."""
     items = labelled_items(session, judge_name)
-    reasons = labelled_cases(version, items, in_file=()).set_aside
+    reasons = queue_cases(session, judge_name, version).set_aside
     quoted = _quoted(session, judge_name)
     for item, fields, _ in items:
         shown = shown_to(version, fields)

@@ -81,12 +81,15 @@ def queue_cases(
     """The cases that the votes make. One from an unlabelled row takes all else that it says."""
     labelled = labelled_cases(version, labelled_items(session, judge_name), in_file)
     rows = {row.id: row for row in unlabelled_rows(session, judge_name)} if labelled.cases else {}
+    verdicts = _recorded_verdicts(session, judge_name) if version.is_recorded else {}
     cases = []
     for case in labelled.cases:
         if row := rows.get(case.id):
             cases.append(
                 replace(case, critical=row.critical, slices=row.slices, recorded=row.recorded)
             )
+        elif case.id in verdicts:
+            cases.append(replace(case, recorded=verdicts[case.id]))
         elif case.id in in_file or not version.is_recorded:
             cases.append(case)
         else:
@@ -132,6 +135,12 @@ def labels_of(session: Session, judge_name: str, items: Collection[str]) -> dict
 def count_labels(session: Session, judge_name: str, *only: ColumnElement[bool]) -> int:
     """How many the pages of `label_history` have in all."""
     return session.exec(select(func.count()).where(Label.judge == judge_name, *only)).one()
+
+
+def _recorded_verdicts(session: Session, judge_name: str) -> dict[str, str | None]:
+    has_one = col(Label.recorded).is_not(None)
+    query = select(Label.item, Label.recorded).where(Label.judge == judge_name, has_one)
+    return dict(session.exec(query).all())
 
 
 def _by_item(session: Session, condition: ColumnElement[bool]) -> dict[str, list[str]]:

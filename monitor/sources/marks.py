@@ -19,6 +19,7 @@ ESCAPED = "escaped"
 _FROM = "from:"
 _FOR = "for:"
 _LACKS = "lacks:"
+_SETTLED = "settled:"
 # Apostrophes are passed over, so that text which already starts with one also comes back.
 _FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@＝＋－＠])")
 
@@ -33,6 +34,20 @@ class Marks(NamedTuple):
     """The only judges for which the row's label counts. With none, it counts for all."""
     lacks: tuple[str, ...] = ()
     """Columns whose text is unknown. A judge that sees one skips the row while it is blank."""
+    settled: tuple[tuple[str, str], ...] = ()
+    """Each judge for which this row overrules all other votes on its case, and with which class.
+
+    The class is empty where the row's own label is meant.
+    """
+
+    def settled_for(self, names: Collection[str]) -> str | None:
+        """That class for a judge that has or had these names. None if the row settles nothing."""
+        return next((label for judge, label in reversed(self.settled) if judge in names), None)
+
+    def settling(self, judge: str, label: str) -> Self:
+        """These marks, with the row now settling its case for the judge."""
+        others = [each for each in self.settled if each[0] != judge]
+        return self._replace(settled=(*others, (judge, label)))
 
     def count_for(self, names: Collection[str]) -> bool:
         """Whether the row's label counts for a judge that has or had these names."""
@@ -45,7 +60,9 @@ class Marks(NamedTuple):
     def __str__(self) -> str:
         origin = [_FROM + quote(self.origin)] if self.origin else []
         lacks = [_LACKS + quote(column) for column in self.lacks]
-        return " ".join([*self.words, *origin, *(_FOR + name for name in self.judges), *lacks])
+        judges = [_FOR + name for name in self.judges]
+        settled = [f"{_SETTLED}{name}={quote(label)}".rstrip("=") for name, label in self.settled]
+        return " ".join([*self.words, *origin, *judges, *lacks, *settled])
 
 
 def unmarked(record: Record) -> tuple[Record, Marks]:
@@ -72,9 +89,11 @@ def unescaped(cell: str) -> str:
 def _parsed(cell: str) -> Marks:
     words = cell.split()
     origins = [unquote(word.removeprefix(_FROM)) for word in words if word.startswith(_FROM)]
+    settled = [w.removeprefix(_SETTLED).partition("=") for w in words if w.startswith(_SETTLED)]
     return Marks(
-        words=tuple(word for word in words if not word.startswith((_FROM, _FOR, _LACKS))),
+        words=tuple(word for word in words if not word.startswith((_FROM, _FOR, _LACKS, _SETTLED))),
         origin=origins[0] if origins else "",
         judges=tuple(word.removeprefix(_FOR) for word in words if word.startswith(_FOR)),
         lacks=tuple(unquote(w.removeprefix(_LACKS)) for w in words if w.startswith(_LACKS)),
+        settled=tuple((judge, unquote(label)) for judge, _, label in settled),
     )

@@ -94,6 +94,8 @@ class RowReader:
         row = LabelledRow(
             file, place, fields, votes, critical, slices, exported, from_queue, marks.origin
         )
+        if (settled := marks.settled_for(config.judge_names)) is not None:
+            row = row._replace(settled=(("", settled),) if settled else votes)
         return row, self._problems
 
     def own_id(self, record: Record) -> str | None:

@@ -26,6 +26,8 @@ class Label(SQLModel, table=True):
     """The case's label until then. None if it had none, or if the person could not see it."""
     file_label: str | None = None
     """For a correction of the gold files, the label that they gave the case."""
+    recorded: str | None = text(default=None)
+    """Production's verdict on the item, kept for a judge that is never called."""
     replaced: bool = Field(default=False, sa_column_kwargs={"server_default": sa.false()})
     """The same person has since changed or withdrawn it."""
     lapsed: bool = Field(default=False, sa_column_kwargs={"server_default": sa.false()})

@@ -13,7 +13,7 @@ from monitor.labels.handouts import hand_out
 from monitor.labels.history import label_history
 from monitor.labels.intake import MAX_LABELS, MAX_WHY, give_labels, person_name
 from monitor.labels.queue import queue_items
-from monitor.sources.export import MEDIA_TYPES, Format
+from monitor.sources.writing.formats import MEDIA_TYPES, Format
 from monitor.store.labels import Label
 from monitor.web.inputs import Ctx, Offset, PageSize
 from monitor.web.schemas import Page, Schema, Time

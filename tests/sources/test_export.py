@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -156,7 +157,8 @@ def test_a_queue_label_decides_a_case_that_the_file_sets_aside(shelf):
     source = "question,answer,label,topic\nq,a,1,tax\nq,a,0,tax\nr,b,1,law\ns,c,,law\n"
     cases = [queued(question="q", answer="a"), queued(question="s", answer="c")]
     content = export(*shelf.describe(source, slices="topic"), cases).content
-    assert shelf.load(content, slices="topic").cases[::2] == cases
+    new, _, filled_in = shelf.load(content, slices="topic").cases
+    assert (new, filled_in) == (cases[0], replace(cases[1], slices={"topic": "law"}))
 
 
 @pytest.mark.parametrize("format", ["csv", "jsonl"])

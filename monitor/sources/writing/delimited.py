@@ -28,7 +28,11 @@ def extend_delimited(file: DelimitedFile, additions: Additions) -> bytes:
             grid[index] = [*map(_name, cells[:at]), MARK, *cells[at:]]
         else:
             texts = list(map(unescaped, cells)) if ESCAPED in old.get(MARK, "").split() else cells
-            grid[index] = _row(texts, additions.marked(old)[MARK], at)
+            changed = additions.changed_cells(old)
+            for column, name in enumerate(name for name in names if name != MARK):
+                if name in changed:
+                    texts[column] = as_text(changed[name])
+            grid[index] = _row(texts, changed[MARK], at)
     at = names.index(MARK) if MARK in names else len(names)
     others = [name for name in names if name != MARK]
     for row in additions.rows_under(names):

@@ -31,8 +31,9 @@ def extend_workbook(content: bytes, sheet: str | None, additions: Additions) -> 
     names: list[str] = []
     for index, names, is_header in headed_rows(grid, additions.wanted):
         record = dict(zip(names, grid[index], strict=False))
-        at = names.index(MARK) if MARK in names else len(names)
-        texts[index][at] = MARK if is_header else additions.marked(record)[MARK]
+        changed = {MARK: MARK} if is_header else additions.changed_cells(record)
+        for column, value in changed.items():
+            texts[index][names.index(column) if column in names else len(names)] = as_text(value)
     names = names if MARK in names else [*names, MARK]
     for index, row in enumerate(additions.rows_under(names), len(grid)):
         texts[index] = {at: as_text(row[name]) for at, name in enumerate(names) if name in row}

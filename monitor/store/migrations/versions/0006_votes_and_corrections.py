@@ -26,6 +26,7 @@ def _add_votes_and_corrections() -> None:
     op.add_column("label", sa.Column("why", sa.Text))
     op.add_column("label", sa.Column("was", sa.String))
     op.add_column("label", sa.Column("file_label", sa.String))
+    op.add_column("label", sa.Column("recorded", sa.Text))
     for flag in ("replaced", "lapsed"):
         column = sa.Column(flag, sa.Boolean, nullable=False, server_default=sa.false())
         op.add_column("label", column)

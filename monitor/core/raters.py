@@ -92,7 +92,7 @@ def merge(rows: Iterable[LabelledRow], version: Version) -> GoldSet:
         settling = [row._replace(votes=row.settled) for row in group if row.settled]
         if len(group) > 1:
             group = _counted(kind, group)
-        votes = _votes(kind, settling[-1], group[0]) if settling else _all_votes(kind, group)
+        votes = _votes(kind, settling[0], group[0]) if settling else _all_votes(kind, group)
         decision = decide(votes)
         if decision.kept:
             cases.append(_case(group, decision.kept))

@@ -15,7 +15,7 @@ from monitor.core.raters import LabelledRow, Votes, is_filler
 from monitor.core.records import MISSING, Record, as_text, find, unpacked
 from monitor.core.text import shorten
 from monitor.core.version import Version
-from monitor.sources.marks import EXPORTED, QUEUED, SWAPPED, unmarked
+from monitor.sources.marks import EXPORTED, MARK, QUEUED, SWAPPED, Marks, unmarked
 
 _LONGEST_ID = 200
 
@@ -94,9 +94,19 @@ class RowReader:
         row = LabelledRow(
             file, place, fields, votes, critical, slices, exported, from_queue, marks.origin
         )
-        if (settled := marks.settled_for(config.judge_names)) is not None:
-            row = row._replace(settled=(("", settled),) if settled else votes)
+        if marks.settled:
+            row = row._replace(settled=self._settled(marks, votes))
         return row, self._problems
+
+    def _settled(self, marks: Marks, votes: Votes) -> Votes:
+        """The vote with which a row overrules all the others on its case, if it does."""
+        label = marks.settled_for(self._config.judge_names)
+        if label is None:
+            return ()
+        if label and not self._kind.is_class(label):
+            self._problems.append(f'"{label}" in "{MARK}" is not a class. Delete that mark.')
+            return ()
+        return (("", label),) if label else votes
 
     def own_id(self, record: Record) -> str | None:
         """The team's name for the record that was read last, if it has one."""

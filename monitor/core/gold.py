@@ -15,6 +15,7 @@ SKIP_BESIDE_A_CLASS = "(skip)"
 LabelValues = Mapping[str, Sequence[str]]
 """The label words of each class, and of `skip`."""
 
+_MOST_NUMBERS_SHOWN = 11
 _MARKED = frozenset({"yes", "y", "true", "t", "x", "✓", "✔", "✅", "critical", "incident"})
 _UNMARKED = frozenset(
     {"", "no", "n", "false", "f", "0", "-", "–", "—", "none", "null", "nan", "na", "n/a", "#n/a"}
@@ -94,6 +95,14 @@ class LabelWords:
             f"Use one of {', '.join(sorted(self.classes, key=self.classes.__getitem__))}; "
             f"or list it in gold.values under {', '.join(self._kind.all_classes)} or {SKIP}."
         )
+
+
+def words_to_show(version: Version, words: Mapping[str, str]) -> dict[str, str]:
+    """Of the label words that occur, with their classes, all but a scale's many plain numbers."""
+    scale = version.judge_kind.label_scale
+    if scale is None or len(words) <= _MOST_NUMBERS_SHOWN:
+        return dict(words)
+    return {word: name for word, name in words.items() if scale.read(word) != name}
 
 
 def label_reader(version: Version, values: LabelValues) -> Callable[[object], str]:

@@ -1,9 +1,8 @@
-"""Merge labelled rows into cases, and measure how far their raters agree."""
+"""Merge labelled rows into cases, by their raters' votes."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache, partial
-from itertools import combinations
 from typing import NamedTuple
 
 from monitor.core.cases import (
@@ -11,22 +10,16 @@ from monitor.core.cases import (
     Fields,
     GoldNotes,
     GoldSet,
-    RaterPair,
     Remark,
     case_id,
 )
 from monitor.core.fields import is_blank
 from monitor.core.gold import SKIP
+from monitor.core.human_ceiling import Votes, human_ceiling
 from monitor.core.kinds.base import JudgeKind, majority
 from monitor.core.problems import some_of
 from monitor.core.sides import side_texts
 from monitor.core.version import Version
-
-MAX_RATERS = 20
-"""The human ceiling is for the raters with the most shared labels, since pairs grow as a square."""
-
-Votes = tuple[tuple[str, str], ...]
-"""Each rater, with the class or `skip` that they chose. One who left a blank is absent."""
 
 
 class LabelledRow(NamedTuple):
@@ -59,7 +52,7 @@ class _Decision(NamedTuple):
     """The same, unless the judge has no word for it."""
     votes: int
     dispute: str | None
-    """The count for each label, if there are several."""
+    """The count for each label, if the raters disagree."""
 
 
 def is_filler(fields: Fields) -> bool:
@@ -101,13 +94,13 @@ def merge(rows: Iterable[LabelledRow], version: Version) -> GoldSet:
         if decision.dispute:
             outcome = f"kept as {kind.class_title(decision.kept)}" if decision.kept else "set aside"
             notes.disputed.append(_remark(group, f"{decision.dispute}: {outcome}"))
-        if decision.kept and decision.dispute and kind.is_ordered:
+        if decision.votes > 1 and kind.is_ordered and decision.kept:
             notes.majorities[cases[-1].id] = majority(_labels(votes))
         if decision.votes > 1:
             opinions = [row for row in group if not row.exported]
             for panel in _panels(kind, opinions, raters_share_rows):
                 panels[panel] += 1
-    notes.human_ceiling = _human_ceiling(kind, panels)
+    notes.human_ceiling = human_ceiling(kind, panels)
     return GoldSet(cases, notes)
 
 
@@ -161,7 +154,7 @@ def _decide(kind: JudgeKind, votes: Votes) -> _Decision:
     labels = _labels(votes)
     label = decided_label(kind, labels)
     kept = label if label and kind.is_class(label) else None
-    if len(set(labels)) < 2:
+    if not kind.is_dispute(labels):
         return _Decision(label, kept, len(labels), dispute=None)
     counts = Counter(labels).most_common()
     tally = ", ".join(f"{count} for {kind.class_title(name)}" for name, count in counts)
@@ -219,36 +212,3 @@ def _panels(kind: JudgeKind, group: list[LabelledRow], raters_share_rows: bool) 
             repeats[row.file] += 1
             panel.setdefault(rater or f"{row.file} label {repeats[row.file]}", label)
     return [tuple(panel.items())]
-
-
-def _human_ceiling(kind: JudgeKind, panels: Counter[Votes]) -> list[RaterPair]:
-    """Kappa between each two raters who labelled at least two of the same cases."""
-    labels_given: Counter[str] = Counter()
-    for votes, count in panels.items():
-        labels_given.update({rater: count for rater, _ in votes})
-    busiest = {rater for rater, _ in labels_given.most_common(MAX_RATERS)}
-    shared: dict[tuple[str, str], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    for votes, count in panels.items():
-        counted = [(rater, label) for rater, label in votes if rater in busiest and label != SKIP]
-        for (one, first), (other, second) in combinations(sorted(counted), 2):
-            shared[one, other][0].extend([first] * count)
-            shared[one, other][1].extend([second] * count)
-    return [
-        _rater_pair(kind, raters, firsts, seconds)
-        for raters, (firsts, seconds) in sorted(shared.items())
-        if len(firsts) > 1
-    ]
-
-
-def _rater_pair(
-    kind: JudgeKind, raters: tuple[str, str], first: list[str], second: list[str]
-) -> RaterPair:
-    # Here, so that checking a gold set with one rater does not wait for NumPy.
-    from monitor.core.scorecard import kappa_of_pairs
-
-    kappa = kappa_of_pairs(kind, first, second)
-    if kappa is None:
-        return RaterPair(raters=raters, rows=len(first), kappa=None)
-    return RaterPair(
-        raters=raters, rows=len(first), kappa=kappa.value, low=kappa.low, high=kappa.high
-    )

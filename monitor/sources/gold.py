@@ -10,6 +10,7 @@ from monitor.config.gold import GoldConfig
 from monitor.config.values import Source, listed
 from monitor.core.cases import Case, GoldSet, Origin
 from monitor.core.errors import InputError
+from monitor.core.gold import words_to_show
 from monitor.core.gold_edit import DECIDE_THE_FIELDS, VersionCases, gives_the_same_fields
 from monitor.core.gold_rows import FileRow, merged_cases
 from monitor.core.placeholders import expression_fix, is_expression
@@ -67,8 +68,8 @@ def read_gold_files(
     else:
         rows = merged_cases(reading.rows(), version)
     gold = rows.gold
-    gold.notes.words = reading.reader.words
-    if gold.notes.words and not (gold.cases or rows.unlabelled):
+    gold.notes.words = words_to_show(version, reading.reader.words)
+    if reading.reader.words and not (gold.cases or rows.unlabelled):
         aside = [f" {each.where}: {each.reason}." for each in gold.notes.set_aside[:3]]
         raise InputError(
             f"{', '.join(map(str, config.path))}: No row makes a labelled case.{''.join(aside)} "

@@ -10,8 +10,9 @@ from monitor.core.cases import Fields
 from monitor.core.errors import InputError
 from monitor.core.fields import field_of, is_blank
 from monitor.core.gold import LabelWords, is_marked, label_word
+from monitor.core.human_ceiling import Votes
 from monitor.core.kinds.base import JudgeKind
-from monitor.core.raters import LabelledRow, Votes, is_filler
+from monitor.core.raters import LabelledRow, is_filler
 from monitor.core.records import MISSING, Record, as_text, find, unpacked
 from monitor.core.text import shorten
 from monitor.core.version import Version

@@ -73,6 +73,7 @@ def add_shapes(project, provider):
 
 def test_every_shape_is_trusted_reported_and_shown(project, provider):
     add_shapes(project, provider)
+    assert '"17" -> 17' not in project.run("check").stdout
     report = project.run("calibrate")
     assert report.returncode == 0, report.stdout + report.stderr
     assert "pass (0.5): Score: 0.5" in report.stdout

@@ -202,6 +202,9 @@ def test_a_score_is_its_raters_mean():
     rows = [row({"answer": "p"}, "4", "5"), row({"answer": "q"}, "0.1", SKIP, "0.2")]
     cases, notes = merge(rows, scored(0, 5))
     assert ([case.label for case in cases], notes.set_aside) == (["4.5", "0.15"], [])
+    assert not notes.disputed
+    _, notes = merge(rows, scored(0, 5, pass_mark=5))
+    assert [each.reason for each in notes.disputed] == ["1 for 4, 1 for 5: kept as 4.5"]
 
 
 def test_whole_sides_trade_places_and_only_a_whole_mirror_is_the_same_case():

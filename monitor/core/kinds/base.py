@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from monitor.core.kinds.wording import StarterRubric, VerdictForms, WordsByClass
 from monitor.core.scale import Scale
@@ -176,6 +176,10 @@ class JudgeKind(ABC):
     def decide(self, labels: Sequence[str]) -> str | None:
         """A case's label from those of its raters, or None if they do not settle it."""
         return majority(labels)
+
+    def is_dispute(self, labels: Sequence[str]) -> bool:
+        """Whether the raters of a case differ enough for a person to look at it."""
+        return len(set(labels)) > 1
 
     # What follows from the above
 

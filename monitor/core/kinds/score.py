@@ -62,6 +62,14 @@ class Score(SingleAnswer):
         """Their mean."""
         return number_text(fmean(map(float, labels))) if labels else None
 
+    def is_dispute(self, labels: Sequence[str]) -> bool:
+        """They do across the pass mark, or by over a band. Near scores are just averaged."""
+        if not labels:
+            return False
+        lowest, highest = min(labels, key=float), max(labels, key=float)
+        gap = round(float(highest) - float(lowest), DECIMALS)
+        return gap > self.label_scale.step or self.passes(lowest) != self.passes(highest)
+
     def class_title(self, name: str) -> str:
         """A long decimal is rounded, unless that would take it across the pass mark."""
         _, _, decimals = name.partition(".")

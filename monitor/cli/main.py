@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
+from io import TextIOWrapper
 from pathlib import Path
 from traceback import format_exc
 from typing import Any
@@ -46,6 +47,8 @@ def _command(declaration: Command) -> click.Command:
         # the way out, halves the time to start and stop.
         gc.set_threshold(100_000, 20, 20)
         atexit.register(gc.freeze)
+        if isinstance(sys.stdout, TextIOWrapper):  # Its encoding may lack a character of ours.
+            sys.stdout.reconfigure(errors="replace")
         try:
             sys.exit(import_module(f"monitor.cli.{declaration.__name__}").run(**options))
         except KeyboardInterrupt:

@@ -127,8 +127,8 @@ def _values(column: Any, name: str) -> list[Value]:
         raise InputError(
             f"{name} must be a list or one column, and not this {type(column).__name__}."
         )
-    if hasattr(column, "dtype"):
-        array = np.asarray(column)
+    if hasattr(column, "__array__"):
+        array = np.asanyarray(column)
         if array.dtype.kind == "f" and array.itemsize < _DOUBLE_BYTES:
             array = array.astype(str).astype(float)  # As a double, a single's 0.7 is under 0.7.
         column = array.tolist()

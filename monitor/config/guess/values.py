@@ -1,5 +1,6 @@
 """Which kind of judge a column of labels and a column of verdicts come from, if that is plain."""
 
+import heapq
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
@@ -23,6 +24,8 @@ Value = str | float
 Settings = dict[str, Any]
 
 _NO_VALUE = frozenset({"nan", "null", "na", "n/a", "#n/a", "-"})
+_ROWS_UNDER_A_TOTAL = 10
+_TOTAL_RATIO = 5
 _USUAL_WORDS = frozenset({"pass", "fail"}).union(*PassFail.usual_label_words.values())
 
 
@@ -54,11 +57,11 @@ class _Column:
             number = _number_in(value)
             if number is not None:
                 self.numbers[number] = self.numbers.get(number, 0) + count
-            elif (word := label_word(text_of(value))) in _NO_VALUE:
+            elif (word := _word_in(value)) in _NO_VALUE:
                 self.blanks.add(word)
             elif word:
                 self.words[word] += count
-                self.spellings.setdefault(word, text_of(value).strip())
+                self.spellings.setdefault(word, " ".join(text_of(value).split()))
 
     @property
     def is_numeric(self) -> bool:
@@ -73,6 +76,13 @@ class _Column:
         if self.is_numeric and len(self.numbers) > 2:
             return f"numbers from {min(self.numbers):g} to {max(self.numbers):g}"
         return some_of([f'"{shorten(name, 30)}"' for name in self.names])
+
+
+def _word_in(value: Value) -> str:
+    """The value as labels are compared. `**Pass.**` is the word `pass`, but `C*` is not `c`."""
+    word = label_word(text_of(value))
+    undecorated = word.strip("*`'\".!")
+    return undecorated if undecorated in _USUAL_WORDS else word
 
 
 def _number_in(value: Value) -> float | None:
@@ -146,7 +156,29 @@ class _Guess:
             return "category"
         if labels.is_numeric and stated.pass_mark is not None and not self._verdicts.is_numeric:
             return "pass_fail"
+        if not stated.scale:
+            self._refuse_stray_labels()
         return "score" if labels.is_numeric else "category"
+
+    def _refuse_stray_labels(self) -> None:
+        """Raise InputError if the judge says only pass or fail, and some labels are neither.
+
+        One typo would otherwise make another kind of it, which has no false-positive rate.
+        """
+        if len(self._verdicts.numbers) > 2:
+            return
+        verdicts = self._verdicts.names
+        if len(set(_usual_sides(verdicts[:2]).values())) < 2:
+            return
+        labels = self._labels.names
+        sides = _usual_sides(labels)
+        others = [name for name in labels if name not in sides]
+        if len(set(sides.values())) == 2 and set(others or labels).isdisjoint(verdicts[2:]):
+            raise self._unclear(
+                f"Correct the labels that are neither pass nor fail, or set "
+                f"{self._option('kind')} to pass_fail with {self._option('passing')}, or to "
+                "category or score"
+            )
 
     def _labels_are_two_sided(self) -> bool:
         """Whether the labels are words for pass and fail, and not several for either."""
@@ -212,6 +244,11 @@ class _Guess:
                 f"Set {self._option('pass_mark')} to the lowest label that passes, or "
                 f"{self._option('scale')} if each verdict holds a score"
             )
+        if _has_a_total(labels):
+            raise self._unclear(
+                f"One label is far above the rest. Delete it if it is a total, or set "
+                f"{self._option('scale')}"
+            )
         label_top, verdict_top = (max(map(abs, _usual_scale(each))) for each in (labels, verdicts))
         far_above = verdict_top >= 2 * label_top
         far_below = label_top >= 2 * verdict_top and len(verdicts) > 2
@@ -219,7 +256,9 @@ class _Guess:
             raise self._unclear(
                 f"Put them on one scale, or set {self._option('scale')} if they are"
             )
-        return {"scale": _usual_scale([*labels, *verdicts])}
+        # Below labels that are never negative, a verdict such as -1 stands for an error.
+        scores = [number for number in verdicts if number >= 0] if min(labels) >= 0 else verdicts
+        return {"scale": _usual_scale([*labels, *scores])}
 
     def _category(self) -> Settings:
         labels, verdicts = self._labels, self._verdicts
@@ -252,6 +291,14 @@ class _Guess:
         return InputError(
             f"The labels are {self._labels}, and the verdicts are {self._verdicts}. {fix}."
         )
+
+
+def _has_a_total(numbers: Mapping[float, int]) -> bool:
+    """Whether one number dwarfs many others. As a case, it would all but decide kappa."""
+    if len(numbers) < 3 or sum(numbers.values()) < _ROWS_UNDER_A_TOTAL:
+        return False
+    highest, second = heapq.nlargest(2, numbers)
+    return numbers[highest] == 1 and 0 < _TOTAL_RATIO * second < highest
 
 
 def _usual_sides(words: list[str]) -> dict[str, str]:

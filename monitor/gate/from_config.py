@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
+
+from sqlmodel import select
 
 from monitor.config.load import Config
 from monitor.core.errors import InputError
@@ -12,6 +15,7 @@ from monitor.judges.standing import Standing
 from monitor.judges.standings import Standings
 from monitor.reload.definitions import Definition, read_unstored
 from monitor.store.database import Database, utc_now
+from monitor.store.gold import StoredGoldRows
 from monitor.store.judges import new_judge
 from monitor.store.migrate import is_current, revision_of
 from monitor.store.tables import Spend
@@ -47,6 +51,14 @@ def judges_of_config(names: Sequence[str], config: Config) -> list[JudgeJson]:
     return [judge(name) for name in selected]
 
 
+class _Contents(NamedTuple):
+    """What a database has for each judge, by name."""
+
+    standings: dict[str, Standing] = {}
+    spend: dict[str, Spend] = {}
+    unlabelled: dict[str, str | None] = {}
+
+
 class _Stored:
     """The config's database, read when it is first needed."""
 
@@ -54,11 +66,11 @@ class _Stored:
         self._settings = config.settings
 
     def as_it_was(self, name: str) -> JudgeJson:
-        standings, spend = self._contents
+        standings, spend, _ = self._contents
         return JudgeJson.of(standings.get(name) or _never_read(name), spend.get(name), utc_now())
 
     def as_defined(self, definition: Definition) -> JudgeJson:
-        standings, spend = self._contents
+        standings, spend, _ = self._contents
         stored = standings.get(definition.name) or _never_read(definition.name)
         # The thresholds that count are those of the file, as they would be for a daemon.
         judge = stored.judge.model_copy(update={"config": definition.config})
@@ -67,28 +79,35 @@ class _Stored:
             reason = "the config's database has no complete run of it"
         elif definition.version.hash != judge.version:
             reason = "its rubric, model or settings have changed since the last run"
-        elif definition.file_gold != judge.file_gold:
+        elif definition.file_gold != judge.file_gold or self._has_other_verdicts(definition):
             reason = "its gold files have changed since the last run"
         else:
             return found
         return _unverified(found, f"{reason}. {_MEASURE_IT}")
 
+    def _has_other_verdicts(self, definition: Definition) -> bool:
+        """Whether the rows have changed whose recorded verdicts serve the label queue's cases."""
+        stored = self._contents.unlabelled.get(definition.name)
+        return definition.version.is_recorded and definition.rows.unlabelled != stored
+
     @cached_property
-    def _contents(self) -> tuple[dict[str, Standing], dict[str, Spend]]:
+    def _contents(self) -> _Contents:
         db = Database.as_found(self._settings)
         if db is None:
-            return {}, {}
+            return _Contents()
         with closing(db):
             with db.read() as session:
                 if revision_of(session.connection()) is None:
-                    return {}, {}
+                    return _Contents()
                 if not is_current(session.connection()):
                     raise InputError(
                         "The database is in the format of another release. Use that release, or "
                         "start judge-monitor serve once to upgrade it."
                     )
+                rows = session.exec(select(StoredGoldRows.judge, StoredGoldRows.unlabelled)).all()
             standings = Standings(db)
-            return {each.name: each for each in standings.all()}, standings.spend()
+            by_name = {each.name: each for each in standings.all()}
+            return _Contents(by_name, standings.spend(), dict(rows))
 
 
 def _unverified(judge: JudgeJson, reason: str, problem: str | None = None) -> JudgeJson:

@@ -34,6 +34,8 @@ def lost_now(
     session: Session, last: Run, run: Run, then: Measured, now: Measured
 ) -> dict[int, TrackRecord]:
     """The same for a run that is about to complete, given what it and the `last` one measured."""
+    if now.version.is_recorded:
+        return {}  # Each export stands alone, whatever columns it has.
     lost = lost_before(session, last)
     if last.gold == run.gold:
         return lost

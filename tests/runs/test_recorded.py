@@ -154,6 +154,22 @@ def test_new_verdicts_on_the_same_rows_are_compared_but_deleted_rows_need_review
     assert (result.returncode, "needs review" in result.stderr) == (1, True)
 
 
+def test_an_export_with_fewer_columns_leaves_no_lost_cases(project):
+    add_recorded(project, [row | {"note": "x"} for row in export(false_passes=30, ids_from=1)])
+    calibrated(project)
+    project.write_gold(export(ids_from=1000))
+    assert calibrated(project)["status"] == "trusted"
+
+
+def test_the_gate_sees_new_verdicts_on_unlabelled_rows(project):
+    waiting = {"ticket": "T-0", "human": "", "judge": "pass"}
+    add_recorded(project, [waiting, *export(ids_from=1)])
+    calibrated(project)
+    assert project.run("status", "--require", "trusted").returncode == 0
+    project.write_gold([waiting | {"judge": "fail"}, *export(ids_from=1)])
+    assert "gold files have changed" in project.run("status", "--require", "trusted").stderr
+
+
 def test_moving_rows_that_repeat_changes_nothing(project):
     rows = export(false_passes=2)
     add_recorded(project, rows)

@@ -9,7 +9,7 @@ from monitor.providers.errors import ProviderError
 
 
 def test_every_kind_has_its_facts_and_an_adapter():
-    assert set(get_args(ProviderKind)) == set(PROVIDER_KINDS) == set(ADAPTERS)
+    assert set(get_args(ProviderKind)) == set(PROVIDER_KINDS) == {*ADAPTERS, "recorded"}
 
 
 def test_a_kind_without_an_adapter_is_an_error():

@@ -123,7 +123,20 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $labels.judge }} fails on the newly labelled cases"
-          description: On the cases from the label queue alone, a figure is clearly past its threshold.
+          description: On the cases from the label queue, or from one new area, a figure is clearly past its threshold.
+
+      - alert: JudgeAuditFailing
+        expr: |
+          max without ($replicas) (
+            judge_audit_false_positive_ratio and judge_audit_failing == 1
+          )
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.judge }} passes answers in production that humans fail"
+          description: >-
+            By the audit, its false-positive rate in production is {{ $value | printf "%.3f" }},
+            clearly above max_false_positive_rate.
 
       - alert: JudgeRegressed
         expr: max without ($replicas) (judge_regressed == 1)
@@ -266,6 +279,19 @@ groups:
           description: >-
             {{ $value | printf "%.3f" }} of its traffic is uncovered, above the max_uncovered of
             {{ $threshold }}. Label the examples in its queue.
+
+      - alert: JudgeDiffersFromProduction
+        expr: |
+          max without ($replicas) (
+            judge_production_difference_ratio and judge_differs_from_production == 1
+          )
+        labels:
+          severity: warning
+        annotations:
+          summary: "Production does not run {{ $labels.judge }} as it is monitored"
+          description: >-
+            Their verdicts differ on {{ $value | humanizePercentage }} of the audited records, which
+            is more than repeat noise explains. Compare their prompts, models and settings.
 
       - alert: JudgeTrafficStopped
         expr: |

@@ -180,6 +180,9 @@ def _history() -> list[Json]:
         _figure("Length bias", "judge_length_bias", "none"),
         _figure("Uncovered traffic", "judge_traffic_uncovered_ratio"),
         _figure("Corrected pass rate", "judge_corrected_pass_ratio"),
+        _figure("Wrong passes in production", "judge_wrong_pass_ratio"),
+        _figure("False-positive rate in production", "judge_audit_false_positive_ratio"),
+        _figure("Difference from production", "judge_production_difference_ratio"),
     ]
 
 

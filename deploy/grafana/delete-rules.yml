@@ -14,6 +14,8 @@ deleteRules:
 - orgId: 1
   uid: JudgeNewCasesFailing
 - orgId: 1
+  uid: JudgeAuditFailing
+- orgId: 1
   uid: JudgeRegressed
 - orgId: 1
   uid: JudgeInconclusive
@@ -37,6 +39,8 @@ deleteRules:
   uid: JudgeModelChanged
 - orgId: 1
   uid: JudgeGoldSetNotCovering
+- orgId: 1
+  uid: JudgeDiffersFromProduction
 - orgId: 1
   uid: JudgeTrafficStopped
 - orgId: 1

@@ -513,7 +513,8 @@ groups:
       severity: warning
     annotations:
       summary: '{{ $labels.judge }} fails on the newly labelled cases'
-      description: On the cases from the label queue alone, a figure is clearly past its threshold.
+      description: On the cases from the label queue, or from one new area, a figure is clearly past its
+        threshold.
       judge_url: |-
         {{- $selector := printf "judge=%q" $labels.judge }}
         {{- range $name, $text := $labels }}{{ if not (match "^()$" $name) }}
@@ -537,6 +538,63 @@ groups:
         {{- range query "judge_monitor_info" }}{{ $url = .Labels.url }}{{ end }}
         {{- with $found }}{{ $url = .Labels.url }}{{ end -}}
         {{ reReplaceAll "/judges/[^/]+\\z" "" $url }}/runbooks#judgenewcasesfailing
+  - alert: JudgeAuditFailing
+    expr: |-
+      max without (instance, pod, node, pod_template_hash) (
+        judge_audit_false_positive_ratio and judge_audit_failing == 1
+      )
+      or (
+        (
+          last_over_time((
+            max without (instance, pod, node, pod_template_hash) (
+              judge_audit_false_positive_ratio and judge_audit_failing == 1
+            )
+            or -Inf * group without (instance, pod, node, pod_template_hash) (
+              judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
+            )
+          )[5m:]) or last_over_time((
+            max without (instance, pod, node, pod_template_hash) (
+              judge_audit_false_positive_ratio and judge_audit_failing == 1
+            )
+            or -Inf * group without (instance, pod, node, pod_template_hash) (
+              judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
+            )
+          )[1h:2m])
+        ) > -Inf
+        and on (job) (
+          group without (instance, pod, node, pod_template_hash) (last_over_time(judge_monitor_database_up[1h]))
+          unless group without (instance, pod, node, pod_template_hash) (judge_monitor_database_up == 1)
+        )
+      )
+    labels:
+      severity: critical
+    annotations:
+      summary: '{{ $labels.judge }} passes answers in production that humans fail'
+      description: By the audit, its false-positive rate in production is {{ $value | printf "%.3f" }},
+        clearly above max_false_positive_rate.
+      judge_url: |-
+        {{- $selector := printf "judge=%q" $labels.judge }}
+        {{- range $name, $text := $labels }}{{ if not (match "^()$" $name) }}
+        {{- $selector = printf "%s,%s=%q" $selector $name $text }}
+        {{- end }}{{ end }}
+        {{- $found := false }}{{ $fewest := 1000 }}
+        {{- range printf "group without (instance, pod, node, pod_template_hash, kind, provider, model, served_model, version, gold) (judge_info{%[1]s} or judge_monitor_info{%[1]s}) or group without (instance, pod, node, pod_template_hash, kind, provider, model, served_model, version, gold) (last_over_time(judge_info{%[1]s}[2h]) or last_over_time(judge_monitor_info{%[1]s}[2h]))" $selector | query }}
+        {{- if lt (len .Labels) $fewest }}{{ $found = . }}{{ $fewest = len .Labels }}{{ end }}
+        {{- end -}}
+        {{ if and $found $labels.judge }}{{ $found.Labels.url }}{{ end }}
+      runbook_url: |-
+        {{- $selector := printf "judge=%q" $labels.judge }}
+        {{- range $name, $text := $labels }}{{ if not (match "^()$" $name) }}
+        {{- $selector = printf "%s,%s=%q" $selector $name $text }}
+        {{- end }}{{ end }}
+        {{- $found := false }}{{ $fewest := 1000 }}
+        {{- range printf "group without (instance, pod, node, pod_template_hash, kind, provider, model, served_model, version, gold) (judge_info{%[1]s} or judge_monitor_info{%[1]s}) or group without (instance, pod, node, pod_template_hash, kind, provider, model, served_model, version, gold) (last_over_time(judge_info{%[1]s}[2h]) or last_over_time(judge_monitor_info{%[1]s}[2h]))" $selector | query }}
+        {{- if lt (len .Labels) $fewest }}{{ $found = . }}{{ $fewest = len .Labels }}{{ end }}
+        {{- end -}}
+        {{- $url := "http://localhost:8750" }}
+        {{- range query "judge_monitor_info" }}{{ $url = .Labels.url }}{{ end }}
+        {{- with $found }}{{ $url = .Labels.url }}{{ end -}}
+        {{ reReplaceAll "/judges/[^/]+\\z" "" $url }}/runbooks#judgeauditfailing
   - alert: JudgeRegressed
     expr: |-
       max without (instance, pod, node, pod_template_hash) (judge_regressed == 1)
@@ -1221,6 +1279,63 @@ groups:
         {{- range query "judge_monitor_info" }}{{ $url = .Labels.url }}{{ end }}
         {{- with $found }}{{ $url = .Labels.url }}{{ end -}}
         {{ reReplaceAll "/judges/[^/]+\\z" "" $url }}/runbooks#judgegoldsetnotcovering
+  - alert: JudgeDiffersFromProduction
+    expr: |-
+      max without (instance, pod, node, pod_template_hash) (
+        judge_production_difference_ratio and judge_differs_from_production == 1
+      )
+      or (
+        (
+          last_over_time((
+            max without (instance, pod, node, pod_template_hash) (
+              judge_production_difference_ratio and judge_differs_from_production == 1
+            )
+            or -Inf * group without (instance, pod, node, pod_template_hash) (
+              judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
+            )
+          )[5m:]) or last_over_time((
+            max without (instance, pod, node, pod_template_hash) (
+              judge_production_difference_ratio and judge_differs_from_production == 1
+            )
+            or -Inf * group without (instance, pod, node, pod_template_hash) (
+              judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
+            )
+          )[1h:2m])
+        ) > -Inf
+        and on (job) (
+          group without (instance, pod, node, pod_template_hash) (last_over_time(judge_monitor_database_up[1h]))
+          unless group without (instance, pod, node, pod_template_hash) (judge_monitor_database_up == 1)
+        )
+      )
+    labels:
+      severity: warning
+    annotations:
+      summary: Production does not run {{ $labels.judge }} as it is monitored
+      description: Their verdicts differ on {{ $value | humanizePercentage }} of the audited records,
+        which is more than repeat noise explains. Compare their prompts, models and settings.
+      judge_url: |-
+        {{- $selector := printf "judge=%q" $labels.judge }}
+        {{- range $name, $text := $labels }}{{ if not (match "^()$" $name) }}
+        {{- $selector = printf "%s,%s=%q" $selector $name $text }}
+        {{- end }}{{ end }}
+        {{- $found := false }}{{ $fewest := 1000 }}
+        {{- range printf "group without (instance, pod, node, pod_template_hash, kind, provider, model, served_model, version, gold) (judge_info{%[1]s} or judge_monitor_info{%[1]s}) or group without (instance, pod, node, pod_template_hash, kind, provider, model, served_model, version, gold) (last_over_time(judge_info{%[1]s}[2h]) or last_over_time(judge_monitor_info{%[1]s}[2h]))" $selector | query }}
+        {{- if lt (len .Labels) $fewest }}{{ $found = . }}{{ $fewest = len .Labels }}{{ end }}
+        {{- end -}}
+        {{ if and $found $labels.judge }}{{ $found.Labels.url }}{{ end }}
+      runbook_url: |-
+        {{- $selector := printf "judge=%q" $labels.judge }}
+        {{- range $name, $text := $labels }}{{ if not (match "^()$" $name) }}
+        {{- $selector = printf "%s,%s=%q" $selector $name $text }}
+        {{- end }}{{ end }}
+        {{- $found := false }}{{ $fewest := 1000 }}
+        {{- range printf "group without (instance, pod, node, pod_template_hash, kind, provider, model, served_model, version, gold) (judge_info{%[1]s} or judge_monitor_info{%[1]s}) or group without (instance, pod, node, pod_template_hash, kind, provider, model, served_model, version, gold) (last_over_time(judge_info{%[1]s}[2h]) or last_over_time(judge_monitor_info{%[1]s}[2h]))" $selector | query }}
+        {{- if lt (len .Labels) $fewest }}{{ $found = . }}{{ $fewest = len .Labels }}{{ end }}
+        {{- end -}}
+        {{- $url := "http://localhost:8750" }}
+        {{- range query "judge_monitor_info" }}{{ $url = .Labels.url }}{{ end }}
+        {{- with $found }}{{ $url = .Labels.url }}{{ end -}}
+        {{ reReplaceAll "/judges/[^/]+\\z" "" $url }}/runbooks#judgediffersfromproduction
   - alert: JudgeTrafficStopped
     expr: |-
       min without (instance, pod, node, pod_template_hash) (

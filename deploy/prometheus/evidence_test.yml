@@ -295,6 +295,35 @@ tests:
         exp_alerts: *gold_set_not_covering
       - { eval_time: 80m, alertname: JudgeGoldSetNotCovering, exp_alerts: [] } # undefined
 
+  - name: JudgeDiffersFromProduction
+    interval: 1m
+    input_series:
+      - series: judge_differs_from_production{judge="support", team="care", instance="a"}
+        values: 0x9 1x49 stale
+      - series: judge_differs_from_production{judge="support", team="care", instance="b"}
+        values: 0x9 1x49 stale
+      - series: judge_production_difference_ratio{judge="support", team="care", instance="a"}
+        values: 0.02x9 0.25x49 stale
+      - series: judge_production_difference_ratio{judge="support", team="care", instance="b"}
+        values: 0.02x9 0.25x49 stale
+      - *old_version
+      - *new_version
+      - *edited
+    alert_rule_test:
+      - { eval_time: 9m, alertname: JudgeDiffersFromProduction, exp_alerts: [] } # quiet
+      - eval_time: 10m # firing
+        alertname: JudgeDiffersFromProduction
+        exp_alerts:
+          - exp_labels: { severity: warning, judge: support, team: care }
+            exp_annotations:
+              summary: Production does not run support as it is monitored
+              description: >-
+                Their verdicts differ on 25% of the audited records, which is more than repeat noise
+                explains. Compare their prompts, models and settings.
+              judge_url: https://judges.test/judges/support
+              runbook_url: https://judges.test/runbooks#judgediffersfromproduction
+      - { eval_time: 80m, alertname: JudgeDiffersFromProduction, exp_alerts: [] } # a new version has no audit
+
   - name: JudgeTrafficStopped
     interval: 1m
     input_series:

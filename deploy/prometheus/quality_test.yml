@@ -222,13 +222,42 @@ tests:
             exp_annotations:
               summary: support fails on the newly labelled cases
               description: >-
-                On the cases from the label queue alone, a figure is clearly past its threshold.
+                On the cases from the label queue, or from one new area, a figure is clearly past its threshold.
               judge_url: https://judges.test/judges/support
               runbook_url: https://judges.test/runbooks#judgenewcasesfailing
       - eval_time: 65m # during an edit
         alertname: JudgeNewCasesFailing
         exp_alerts: *new_cases_failing
       - { eval_time: 80m, alertname: JudgeNewCasesFailing, exp_alerts: [] } # undefined
+
+  - name: JudgeAuditFailing
+    interval: 1m
+    input_series:
+      - series: judge_audit_failing{judge="support", team="care", instance="a"}
+        values: 0x9 1x49 stale
+      - series: judge_audit_failing{judge="support", team="care", instance="b"}
+        values: 0x9 1x49 stale
+      - series: judge_audit_false_positive_ratio{judge="support", team="care", instance="a"}
+        values: 0.02x9 0.25x49 stale
+      - series: judge_audit_false_positive_ratio{judge="support", team="care", instance="b"}
+        values: 0.02x9 0.25x49 stale
+      - *old_version
+      - *new_version
+      - *edited
+    alert_rule_test:
+      - { eval_time: 9m, alertname: JudgeAuditFailing, exp_alerts: [] } # quiet
+      - eval_time: 10m # firing
+        alertname: JudgeAuditFailing
+        exp_alerts:
+          - exp_labels: { severity: critical, judge: support, team: care }
+            exp_annotations:
+              summary: support passes answers in production that humans fail
+              description: >-
+                By the audit, its false-positive rate in production is 0.250, clearly above
+                max_false_positive_rate.
+              judge_url: https://judges.test/judges/support
+              runbook_url: https://judges.test/runbooks#judgeauditfailing
+      - { eval_time: 80m, alertname: JudgeAuditFailing, exp_alerts: [] } # a new version has no audit
 
   - name: JudgeRegressed
     interval: 1m

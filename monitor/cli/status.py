@@ -15,7 +15,7 @@ from monitor.core.phrases import relative
 from monitor.core.ranking import worst_first
 from monitor.core.summary import Figures
 from monitor.core.text import shorten
-from monitor.core.trust import ThresholdCheck, checks
+from monitor.core.thresholds import ThresholdCheck, checks
 from monitor.gate.decision import age_limit, check_gate
 from monitor.gate.from_daemon import judges_of_daemon
 from monitor.web.schemas import JudgeJson, Page

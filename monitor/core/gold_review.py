@@ -12,8 +12,9 @@ from monitor.core.cases import Case
 from monitor.core.gold_edit import GoldEdit, Losses, VersionCases, edit_between
 from monitor.core.phrases import counted
 from monitor.core.plain_words import plain_words
+from monitor.core.thresholds import TrustThresholds
 from monitor.core.track_record import TrackRecord
-from monitor.core.trust import STATUSES, Status, TrustThresholds
+from monitor.core.trust import STATUSES, Status
 
 _MAX_SHARE_LOST = 0.1
 _MAX_WORDS_CORRECTED = 2

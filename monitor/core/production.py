@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, ConfigDict
 
 from monitor.core.figure import Figure
+from monitor.core.thresholds import TrustThresholds, beyond
 
 
 class Production(BaseModel):
@@ -29,7 +30,12 @@ class Production(BaseModel):
     differs: bool = False
     """That share is more than repeat noise explains, so production runs another judge."""
 
-    def is_failing(self, max_false_positive_rate: float) -> bool:
-        """Whether the whole interval of the false-positive rate is past its limit."""
-        rate = self.false_positive_rate
-        return rate is not None and rate.low > max_false_positive_rate
+    def faults(self, thresholds: TrustThresholds) -> list[str]:
+        """The reason, if the whole interval of the false-positive rate is past its limit."""
+        rate, limit = self.false_positive_rate, thresholds.max_false_positive_rate
+        if rate is None or rate.low <= limit:
+            return []
+        return [
+            f"in production, false-positive rate {beyond(rate.value, limit)}, by the "
+            f"{self.labels} labels of the audit of {self.drawn_at:%Y-%m-%d}"
+        ]

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from monitor.core.trust import STATUSES, Status, ThresholdCheck
+from monitor.core.thresholds import ThresholdCheck
+from monitor.core.trust import STATUSES, Status
 
 
 def worst_first(status: Status, checks: Mapping[str, ThresholdCheck]) -> tuple[int, bool, float]:

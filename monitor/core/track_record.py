@@ -9,7 +9,8 @@ from monitor.core.gold_edit import VersionCases, edit_between
 from monitor.core.pool import pool
 from monitor.core.summarise import missed, summarise
 from monitor.core.summary import LostEvidence, Pooled, Summary
-from monitor.core.trust import Trust, TrustThresholds, assess
+from monitor.core.thresholds import TrustThresholds
+from monitor.core.trust import Trust, assess
 from monitor.core.version import Version
 
 

@@ -194,14 +194,9 @@ _TRAFFIC = [
         "1 while the traffic that is sent for the judge is being rejected.",
         lambda s: s.judge.rejected_traffic is not None,
     ),
-    Gauge(
-        "judge_label_queue_items",
-        "Examples that wait for a label.",
-        lambda s: s.traffic.to_label if s.traffic else None,
-    ),
     *with_interval(
         "judge_corrected_pass_ratio",
-        "Production's pass rate with the judge's known errors removed.",
+        "The share of production that humans would pass: by the audit, or else the gold set.",
         lambda s: s.traffic.corrected_pass_rate if s.traffic else None,
     ),
     *with_interval(
@@ -216,6 +211,44 @@ _TRAFFIC = [
     ),
 ]
 
+_LABELS = [
+    Gauge(
+        "judge_label_queue_items",
+        "Records that wait for a label.",
+        lambda s: s.judge.queue.waiting if s.judge.queue else None,
+    ),
+    Gauge(
+        "judge_audit_labels",
+        "The labels of the audit in force.",
+        lambda s: s.production.labels if s.production else None,
+    ),
+    *with_interval(
+        "judge_wrong_pass_ratio",
+        "How much of what production passed the humans reject, by the audit.",
+        lambda s: s.production.wrong_pass_share if s.production else None,
+    ),
+    *with_interval(
+        "judge_audit_false_positive_ratio",
+        "How much of what the humans reject production passed, by the audit.",
+        lambda s: s.production.false_positive_rate if s.production else None,
+    ),
+    Gauge(
+        "judge_audit_failing",
+        "1 while the whole interval of that rate is above max_false_positive_rate.",
+        lambda s: s.standing.audit_is_failing if s.production else None,
+    ),
+    *with_interval(
+        "judge_production_difference_ratio",
+        "Audited records on which the monitored judge's verdict differs from production's.",
+        lambda s: s.production.difference if s.production else None,
+    ),
+    Gauge(
+        "judge_differs_from_production",
+        "1 while that is more than repeat noise explains.",
+        lambda s: s.production.differs if s.production else None,
+    ),
+]
+
 SECTIONS = {
     "Standing": _STANDING,
     "Figures of the last complete run": FIGURES,
@@ -223,5 +256,6 @@ SECTIONS = {
     "Runs and cost": _RUNS,
     "Model and canary": _MODEL,
     "Traffic": _TRAFFIC,
+    "Labels and the audit": _LABELS,
 }
 GAUGES = [gauge for section in SECTIONS.values() for gauge in section]

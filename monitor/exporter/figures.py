@@ -1,7 +1,7 @@
 """The gauges of a judge's last complete run, of its pool, and their thresholds."""
 
 from monitor.core.summary import Summary
-from monitor.core.trust import newly_labelled_breaches
+from monitor.core.thresholds import clear_breaches
 from monitor.exporter.gauge import Gauge, ScrapedJudge, Value, with_interval
 
 
@@ -28,9 +28,10 @@ def _flip_threshold(s: ScrapedJudge) -> Value:
 
 def _newly_labelled_failing(s: ScrapedJudge) -> Value:
     evidence = s.pooled or s.summary
-    if s.config and evidence and evidence.newly_labelled:
-        return bool(newly_labelled_breaches(evidence, s.config.thresholds))
-    return None
+    if not (s.config and evidence and evidence.newly_labelled):
+        return None
+    parts = [evidence.newly_labelled, *(area.figures for area in s.judge.areas)]
+    return any(clear_breaches(part, s.config.thresholds) for part in parts)
 
 
 def _worst_class_invalid(summary: Summary | None) -> Value:

@@ -11,6 +11,7 @@ from prometheus_client.samples import Sample
 from monitor.config.judge import JudgeConfig
 from monitor.core.canary_status import CanaryStatus
 from monitor.core.figure import Figure
+from monitor.core.production import Production
 from monitor.core.summary import Summary
 from monitor.core.traffic_status import TrafficStatus
 from monitor.core.trust import Status
@@ -61,6 +62,10 @@ class ScrapedJudge:
     @property
     def traffic(self) -> TrafficStatus | None:
         return self.standing.judge.traffic
+
+    @property
+    def production(self) -> Production | None:
+        return self.standing.production
 
     @property
     def last(self) -> Run | None:

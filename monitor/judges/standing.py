@@ -8,7 +8,7 @@ from monitor.config.judge import JudgeConfig, Thresholds
 from monitor.core.cron import next_slot
 from monitor.core.freshness import why_stale
 from monitor.core.production import Production
-from monitor.core.queue_status import QueueStatus
+from monitor.core.queue_status import HELD_UP, MEASURING, QueueStatus
 from monitor.core.traffic_status import traffic_doubts
 from monitor.core.trust import Trust, assess, doubt_from_lost
 from monitor.core.version import Version
@@ -60,14 +60,16 @@ class Standing:
     @property
     def audit_is_failing(self) -> bool:
         production, config = self.production, self.config
-        if not (production and config):
-            return False
-        return production.is_failing(config.thresholds.max_false_positive_rate)
+        return bool(production and config and production.faults(config.thresholds))
 
     @property
     def queue(self) -> QueueStatus:
         """Whether the judge wants labels, and about how many."""
-        return self.judge.queue or QueueStatus(advice="stop", why="No labels are needed.")
+        queue = self.judge.queue or QueueStatus(advice="measuring", why=MEASURING)
+        held_up = self.failed or (self.queued and self.queued.deferred)
+        if queue.advice == "measuring" and held_up:
+            return queue.model_copy(update={"why": HELD_UP})
+        return queue
 
     @property
     def notices(self) -> list[str]:
@@ -96,7 +98,16 @@ class Standing:
         return [notice for notice in notices if notice]
 
     def trust(self, now: datetime) -> Trust:
-        """The judge's status: what its last run showed, unless that no longer applies."""
+        """The judge's status: what its last run showed, unless that no longer applies.
+
+        A failing audit makes it `untrusted`, whatever the gold set says.
+        """
+        trust = self._by_gold_set(now)
+        if self.production and self.config:
+            return trust.with_more(self.production.faults(self.config.thresholds), [])
+        return trust
+
+    def _by_gold_set(self, now: datetime) -> Trust:
         if review := self.judge.gold_review:
             return Trust("unverified", [*review.reasons, self._how_to_end_the_review])
         if reason := self._why_unverified(now):
@@ -110,10 +121,8 @@ class Standing:
         trust = self.trust_of(self.last, self.version)
         assert trust
         doubts = traffic_doubts(self.judge.traffic, self.judge.rejected_traffic)
-        if not doubts or trust.status == "untrusted":
-            return trust
-        missing = trust.reasons if trust.status == "inconclusive" else []
-        return Trust("inconclusive", [*missing, *doubts])
+        status, reasons = trust.with_more([], doubts)
+        return Trust(status, [self.queue.reworded(reason) for reason in reasons])
 
     @property
     def _how_to_end_the_review(self) -> str:
@@ -137,15 +146,21 @@ class Standing:
         if run.summary is None:
             return None
         config, traffic = self.config, self.judge.traffic
+        thresholds = config.thresholds if config else Thresholds()
         is_latest = run.id == self.judge.last_run_id
-        return assess(
+        trust = assess(
             run.summary,
             version,
-            config.thresholds if config else Thresholds(),
+            thresholds,
             pooled=run.pooled,
             lost=run.lost,
             uncovered=traffic.uncovered if traffic and is_latest else None,
             max_uncovered=config.traffic.max_uncovered if config else 1,
+        )
+        areas = self.judge.areas if is_latest else []
+        return trust.with_more(
+            [fault for area in areas for fault in area.faults(thresholds)],
+            [doubt for area in areas for doubt in area.doubts(version.judge_kind, thresholds)],
         )
 
     def _why_unverified(self, now: datetime) -> str | None:

@@ -13,7 +13,7 @@ from monitor.labels.ballot import Ballot
 from monitor.labels.gold import merge_labels
 from monitor.labels.handouts import recall
 from monitor.labels.history import IS_CORRECTION, in_force, label_history
-from monitor.labels.queue import update_queue_count
+from monitor.labels.offering import refresh_queue
 from monitor.replica.context import Context
 from monitor.runs.lifecycle import enqueue, withdraw_if_undone
 from monitor.store.judges import load_version, lock_judge
@@ -88,7 +88,7 @@ def _labelling(ctx: Context, judge_name: str, by: str, *, blind: bool) -> Iterat
 
         gold_before = judge.gold
         merge_labels(session, judge, version)
-        update_queue_count(session, judge)
+        refresh_queue(session, judge, now)
         if judge.gold != gold_before:
             evidence = f"labels from {by}"
             trigger = Trigger(kind="gold_change", evidence=evidence, by_person=True, labelled=True)

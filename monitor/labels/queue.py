@@ -1,20 +1,17 @@
-"""The label queue: the records of traffic that are worth a person's time."""
+"""The label queue's items: the text of the records that have been drawn, and which are on offer."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement
-from sqlmodel import Session, col, delete, func, select, update
+from sqlmodel import Session, col, delete, select, update
 
 from monitor.core.cases import Fields
-from monitor.labels.history import in_force
 from monitor.labels.tables import QueuedItem
 from monitor.store.database import upsert
-from monitor.store.labels import Label
-from monitor.store.tables import Judge
+from monitor.store.gold import chunks
 
-_KEPT_ITEMS = 300
+_KEPT_UNDRAWN = 300
 
 
 class QueueItem(NamedTuple):
@@ -23,74 +20,80 @@ class QueueItem(NamedTuple):
 
 
 class Offer(NamedTuple):
-    """An item to put in the queue."""
+    """A record that could be drawn."""
 
     item: QueueItem
-    received_at: datetime
-    """When its record arrived. Retention counts from then."""
+    received_at: datetime | None
+    """When it arrived as traffic. Retention counts from then."""
+    verdict: str | None = None
+    """Production's."""
 
 
 def queue_items(session: Session, judge_name: str, limit: int) -> list[QueueItem]:
-    """The items that wait for a label, most useful first."""
-    waiting = select(QueuedItem.id, QueuedItem.fields).where(_is_waiting(judge_name))
-    rows = session.exec(waiting.order_by(col(QueuedItem.rank)).limit(limit))
-    return [QueueItem(item, dict(fields)) for item, fields in rows]
+    """The items that wait for a label, in the order to hand them out."""
+    own = select(QueuedItem.id, QueuedItem.fields).where(QueuedItem.judge == judge_name)
+    waiting = own.where(col(QueuedItem.rank).is_not(None)).order_by(col(QueuedItem.rank))
+    return [QueueItem(item, dict(fields)) for item, fields in session.exec(waiting.limit(limit))]
 
 
 def find_item(session: Session, judge_name: str, item_id: str) -> QueueItem | None:
-    """An item that was offered for labelling, though the queue may have been drawn up again."""
+    """An item that was drawn for labelling, though it may be on offer no longer."""
     found = session.get(QueuedItem, (judge_name, item_id)) if item_id.isalnum() else None
     return QueueItem(found.id, found.fields) if found else None
 
 
-def is_partly_labelled(session: Session, judge_name: str, columns: Collection[str]) -> bool:
-    """Whether someone has begun the queue as it was last drawn up, with these columns."""
-    answered = select(QueuedItem.fields).where(_is_ranked(judge_name), _is_answered(judge_name))
-    fields = session.exec(answered.limit(1)).first()
-    return fields is not None and fields.keys() == set(columns)
+def item_ranks(session: Session, judge_name: str) -> dict[str, int | None]:
+    """Every item whose text is kept, with its place if it is on offer."""
+    query = select(QueuedItem.id, QueuedItem.rank).where(QueuedItem.judge == judge_name)
+    return dict(session.exec(query).all())
 
 
-def replace_queue(session: Session, judge: Judge, offers: Sequence[Offer], now: datetime) -> None:
-    """Draw the queue up again. The newest few hundred earlier items can still take a label."""
-    own = col(QueuedItem.judge) == judge.name
-    session.exec(update(QueuedItem).where(own).values(rank=None))
+def items_from_rows(session: Session, judge_name: str) -> set[str]:
+    """The items that were drawn from the gold files' unlabelled rows."""
+    own = select(QueuedItem.id).where(QueuedItem.judge == judge_name)
+    return set(session.exec(own.where(col(QueuedItem.received_at).is_(None))))
+
+
+def store_items(session: Session, judge_name: str, offers: Iterable[Offer], now: datetime) -> None:
+    """Keep the text of these records, without offering them yet."""
+    common = {"judge": judge_name, "rank": None, "queued_at": now}
     rows = [
-        {"judge": judge.name, "rank": rank, "queued_at": now, "received_at": at, **item._asdict()}
-        for rank, (item, at) in enumerate(offers)
+        common | item._asdict() | {"received_at": received_at, "verdict": verdict}
+        for item, received_at, verdict in offers
     ]
     if rows:
         insert = upsert(session, QueuedItem)
-        renewed = {name: insert.excluded[name] for name in ("rank", "queued_at", "received_at")}
+        renewed = {name: insert.excluded[name] for name in ("queued_at", "received_at", "verdict")}
         session.connection().execute(
             insert.on_conflict_do_update(index_elements=["judge", "id"], set_=renewed), rows
         )
-    newest = select(QueuedItem.id).where(own).order_by(col(QueuedItem.queued_at).desc())
-    stale = col(QueuedItem.id).not_in(newest.limit(_KEPT_ITEMS)) & col(QueuedItem.rank).is_(None)
-    session.exec(delete(QueuedItem).where(own, stale))
-    update_queue_count(session, judge)
 
 
-def expire_items(session: Session, judge: Judge, received_by: datetime) -> None:
+def put_on_offer(session: Session, judge_name: str, items: Sequence[str]) -> None:
+    """Offer these items in this order, and no others. One that is in order keeps its rank."""
+    ranks = {
+        item: rank for item, rank in item_ranks(session, judge_name).items() if rank is not None
+    }
+    own = update(QueuedItem).where(col(QueuedItem.judge) == judge_name)
+    for gone in chunks(list(ranks.keys() - set(items))):
+        session.exec(own.where(col(QueuedItem.id).in_(gone)).values(rank=None))
+    last = -1
+    for item in items:
+        last = max(ranks.get(item, -1), last + 1)
+        if ranks.get(item) != last:
+            session.exec(own.where(col(QueuedItem.id) == item).values(rank=last))
+
+
+def drop_undrawn_items(session: Session, judge_name: str, drawn: Collection[str]) -> None:
+    """Delete the items of draws that are gone, but for the newest, which someone may be reading."""
+    own = col(QueuedItem.judge) == judge_name
+    newest_first = select(QueuedItem.id).where(own).order_by(col(QueuedItem.queued_at).desc())
+    undrawn = [item for item in session.exec(newest_first) if item not in drawn]
+    for stale in chunks(undrawn[_KEPT_UNDRAWN:]):
+        session.exec(delete(QueuedItem).where(own, col(QueuedItem.id).in_(stale)))
+
+
+def expire_items(session: Session, judge_name: str, received_by: datetime) -> None:
     """Delete the items whose records arrived by that time."""
     expired = col(QueuedItem.received_at) <= received_by
-    session.exec(delete(QueuedItem).where(col(QueuedItem.judge) == judge.name, expired))
-    update_queue_count(session, judge)
-
-
-def update_queue_count(session: Session, judge: Judge) -> None:
-    """Bring the judge's `to_label` up to date."""
-    if judge.traffic:
-        waiting = select(func.count()).select_from(QueuedItem).where(_is_waiting(judge.name))
-        judge.traffic = judge.traffic.model_copy(update={"to_label": session.exec(waiting).one()})
-
-
-def _is_waiting(judge_name: str) -> ColumnElement[bool]:
-    return _is_ranked(judge_name) & ~_is_answered(judge_name)
-
-
-def _is_ranked(judge_name: str) -> ColumnElement[bool]:
-    return (col(QueuedItem.judge) == judge_name) & col(QueuedItem.rank).is_not(None)
-
-
-def _is_answered(judge_name: str) -> ColumnElement[bool]:
-    return col(QueuedItem.id).in_(select(Label.item).where(in_force(judge_name)))
+    session.exec(delete(QueuedItem).where(col(QueuedItem.judge) == judge_name, expired))

@@ -5,20 +5,22 @@ from datetime import datetime
 from pydantic import BaseModel
 from sqlmodel import Field, SQLModel
 
+from monitor.core.areas import AreaFigures
 from monitor.core.cases import Fields
 from monitor.labels.stats.audit import Audit
 from monitor.store.columns import document, text
 
 
 class Gap(BaseModel):
-    """What traffic has shown of the area that a draw is from."""
+    """What is known of the area that a draw is from."""
 
     share: float
     """The most of a window that it has left uncovered."""
-    seen_at: datetime
-    """When a window last held records of it."""
+    figures: AreaFigures = AreaFigures(cases=0)
+    stalled_at: datetime | None = None
+    """Since when it has needed labels and had no record to offer."""
     is_used_up: bool = False
-    """It has left the traffic, or only repeats records that have been drawn."""
+    """A window since then had no new record of it."""
 
 
 class QueuedItem(SQLModel, table=True):
@@ -44,6 +46,7 @@ class Draw(SQLModel, table=True):
     purpose: str
     """A `core.queue_status.Purpose`."""
     version: str
+    """The version that it was drawn for."""
     drawn_at: datetime
     items: list[str] = document(list[str], default=[])
     gap: Gap | None = document(Gap, default=None)

@@ -76,7 +76,9 @@ def _with_judgments(db: Database, ended: EndedRun) -> CalibratedRun:
     reader = VerdictReader(version)
     rows = []
     for judgment in judgments:
-        file, place, own_id = found_at.get(judgment.case_id, (None, None, None))
-        row = JudgmentJson.of(judgment, judgment.shown(cases, version), reader).model_dump()
+        origin = found_at.get(judgment.case_id)
+        file, place, own_id = origin or (None, None, None)
+        as_shown = JudgmentJson.of(judgment, judgment.shown(cases, version), reader, origin)
+        row = as_shown.model_dump(exclude={"origin"})
         rows.append(row | {"id": own_id, "file": file, "place": place})
     return CalibratedRun(**dict(as_json), judgments=rows)

@@ -8,6 +8,7 @@ from monitor.config.judge import JudgeConfig
 from monitor.core.triggers import Trigger
 from monitor.labels.averaging import take_up_means
 from monitor.labels.gold import refresh_gold
+from monitor.labels.offering import refresh_queue
 from monitor.reload.definitions import Definition
 from monitor.replica.context import Context
 from monitor.runs import lifecycle
@@ -34,6 +35,7 @@ def publish(ctx: Context, session: Session, judge: Judge, definition: Definition
         edits.queue_for_edits(session, judge, old_version, old_gold, now, wait)
     else:
         edits.queue_for_new_judge(session, judge, now)
+    refresh_queue(session, judge, now)
 
 
 def activate(session: Session, judge: Judge, now: datetime) -> None:

@@ -64,6 +64,7 @@ def finish(attempt: Attempt, hooks: Hooks) -> Run:
             lost_cases={asked: [case.id for case in each.cases] for asked, each in lost.items()},
         )
         endings.complete(session, judge, run, results, db.now())
+        hooks.completed(session, judge, run, record)
         endings.note_status(judge, run, attempt.version)
     return run
 

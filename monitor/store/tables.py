@@ -142,7 +142,6 @@ class Judge(SQLModel, table=True):
     label_edits: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
     """Rises whenever labels are given, corrected or withdrawn through the queue."""
     queue: TendedQueue | None = document(TendedQueue, default=None)
-    """None until there has been something to label."""
     areas: list[Area] = document(list[Area], default=[], sa_column_kwargs={"server_default": "[]"})
     production: Production | None = document(Production, default=None)
     gold_review: GoldReview | None = document(GoldReview, default=None)

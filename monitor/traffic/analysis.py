@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from monitor.core.cases import Fields
+from monitor.labels.gaps import cases_of_stalled_areas
 from monitor.store.database import Database
 from monitor.store.gold import load_fields, load_members
 from monitor.traffic.assignment import Assignment
@@ -67,6 +68,8 @@ class Analysis:
             sample = load_sample(session, window.id)
             packed = load_profiles(session, [*assignment.references, window.id])
             members = load_members(session, assignment.gold) if assignment.gold else []
+            stalled = cases_of_stalled_areas(session, window.judge)
+            members = [member for member in members if member.id not in stalled]
             # An id is a hash, so this is a random sample, and the same one every time.
             self._members = sorted(members, key=lambda m: (not m.from_queue, m.id))[:GOLD_CASES]
             texts = load_fields(session, (member.id for member in self._members))

@@ -13,6 +13,7 @@ from monitor.store.judges import lock_judge
 from monitor.store.tables import Judge
 from monitor.traffic.assignment import coverage_inputs, lease_name
 from monitor.traffic.pass_rate import pass_rate_inputs, update_pass_rate
+from monitor.traffic.queueing import draw_for_gold, wants_records
 from monitor.traffic.rejections import forget_receipts, senders_are_gone
 from monitor.traffic.retention import expire_text, has_expired_text
 from monitor.traffic.tables import TrafficState, TrafficWindow
@@ -80,6 +81,7 @@ def _needs_upkeep(traffic: _JudgeTraffic, now: datetime) -> bool:
         or has_expired_text(state, config, now)
         or _has_ended(judge, now)
         or senders_are_gone(state, config, now)
+        or wants_records(judge, now)
         or state.pass_rate_inputs != pass_rate_inputs(judge)
     )
 
@@ -117,6 +119,8 @@ def _do_upkeep(ctx: Context, name: str) -> None:
         state = state_of(session, judge)
         if senders_are_gone(state, config, now):
             forget_receipts(state, judge)
+        if wants_records(judge, now):
+            draw_for_gold(session, judge, now)
         update_pass_rate(session, judge)
         expired = has_expired_text(state, config, now)
     if expired:

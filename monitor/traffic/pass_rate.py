@@ -1,4 +1,4 @@
-"""Keep the corrected pass rate in step with the last window and the last run."""
+"""Keep the corrected pass rate in step with the last window, the last run and the audit."""
 
 from sqlmodel import Session
 
@@ -13,19 +13,26 @@ from monitor.traffic.windows import state_of, update_status, windows_of
 
 def pass_rate_inputs(judge: Judge) -> str:
     """A hash of what the rate depends on, besides the window."""
-    return digest([judge.last_run_id, judge.version, _is_covered(judge)])
+    return digest([judge.last_run_id, judge.version, _is_covered(judge), str(_audited(judge))])
 
 
 def update_pass_rate(session: Session, judge: Judge) -> None:
+    """Take the audit's rate, or else correct production's by the gold set's error rates."""
     state_of(session, judge).pass_rate_inputs = pass_rate_inputs(judge)
     if judge.traffic:
-        update_status(judge, corrected_pass_rate=_rate(session, judge))
+        update_status(judge, corrected_pass_rate=_audited(judge) or _rate(session, judge))
+
+
+def _audited(judge: Judge) -> Figure | None:
+    return judge.production.pass_rate if judge.production else None
 
 
 def _is_covered(judge: Judge) -> bool:
     """Whether the gold set covers the traffic, as far as anything shows."""
     if judge.traffic and judge.traffic.why_unknown:
         return False
+    if judge.queue and judge.queue.has_unsound_area:
+        return False  # The gold files' error rates are not those of that area.
     if judge.config is None or judge.traffic is None or judge.traffic.uncovered is None:
         return True
     return judge.traffic.uncovered <= judge.config.traffic.max_uncovered

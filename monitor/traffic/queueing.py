@@ -1,21 +1,27 @@
-"""Draw a judge's label queue from the sample of its last window."""
+"""Draw records of traffic for the label queue: from a gap, for the audit, and for the gold set."""
 
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sqlmodel import Session
 
-from monitor.core.cases import Fields
+from monitor.core.cases import Fields, case_id
+from monitor.core.track_record import TrackRecord
 from monitor.core.version import Version
-from monitor.labels.history import labels_in_force
-from monitor.labels.merging import ids_of, shown_to
-from monitor.labels.queue import Offer, QueueItem, is_partly_labelled, replace_queue
-from monitor.store.gold import load_members
-from monitor.store.tables import Judge
-from monitor.traffic.tables import TrafficWindow
+from monitor.labels import audits
+from monitor.labels.draws import Draws
+from monitor.labels.gaps import follow_gap, measure_areas
+from monitor.labels.gold_draw import add_to_gold_draw
+from monitor.labels.merging import shown_to
+from monitor.labels.offering import refresh
+from monitor.labels.queue import Offer, QueueItem
+from monitor.store.tables import Judge, Run
+from monitor.traffic.retention import note_oldest_text
+from monitor.traffic.tables import TrafficSample, TrafficWindow
+from monitor.traffic.windows import load_sample, windows_of
 
-_QUEUE_LENGTH = 50
+_BETWEEN_SEARCHES = timedelta(seconds=3)
 
 
 class SampledRecord(NamedTuple):
@@ -32,24 +38,87 @@ class SampledRecord(NamedTuple):
 def draw_queue(
     session: Session,
     judge: Judge,
-    version: Version,
+    gold: str | None,
     window: TrafficWindow,
     sample: Sequence[SampledRecord],
     now: datetime,
 ) -> None:
-    """Offer records of the window, after each analysis of it. `sample` is in random order."""
+    """Draw from a window that has been analysed against `gold`. `sample` is in random order."""
+    if not Draws.are_possible(judge):
+        return
     assert judge.traffic
-    seen = set(labels_in_force(session, judge.name))
-    seen.update(member.id for member in (load_members(session, judge.gold) if judge.gold else ()))
-    offers = []
-    for record in sample:
-        shown = shown_to(version, record.fields)
-        if shown and (record.in_gap or judge.traffic.uncovered is None):
-            ids = ids_of(version, shown)
-            if seen.isdisjoint(ids):
-                seen.update(ids)
-                offers.append(Offer(QueueItem(ids[0], shown), record.received_at))
-    # Whoever is working through the queue may finish it, though the gap has closed.
-    begun = is_partly_labelled(session, judge.name, version.columns)
-    if not window.compared or offers or not begun:
-        replace_queue(session, judge, offers[:_QUEUE_LENGTH], now)
+    assert window.closed_at
+    draws = Draws(session, judge, now)
+    kind = draws.version.judge_kind
+    offered = [(offer, each) for each in sample if (offer := _offer(draws.version, each))]
+
+    is_new_gap = False
+    if gold == judge.gold:  # Or labels may have closed the gap, and another analysis follows.
+        in_gap = [offer for offer, record in offered if record.in_gap]
+        is_new_gap = follow_gap(draws, in_gap, judge.traffic.uncovered or 0, window.closed_at)
+    is_new_window = not window.compared
+    if is_new_window:
+        audits.note_verdict_mix(draws, window.verdicts)
+    if (is_new_window or is_new_gap) and audits.audit_is_due(draws, traffic_changed=is_new_gap):
+        candidates = [
+            audits.Candidate(offer, record.in_gap)
+            for offer, record in offered
+            if offer.verdict and kind.is_class(offer.verdict)
+        ]
+        audits.begin_audit(draws, candidates, window.verdicts)
+    _refresh_and_fill(draws)
+
+
+def follow_run(session: Session, judge: Judge, run: Run, record: TrackRecord) -> None:
+    """Take in a run that has just completed, and offer the next round if it settles nothing."""
+    if Draws.are_possible(judge):
+        assert run.finished_at
+        draws = Draws(session, judge, run.finished_at)
+        measure_areas(draws, record)
+        audits.note_monitored_verdicts(draws, record)
+        _refresh_and_fill(draws)
+
+
+def wants_records(judge: Judge, now: datetime) -> bool:
+    """Whether the gold set's draw is short of records, and traffic may have some for it."""
+    queue, traffic = judge.queue, judge.traffic
+    if not (queue and queue.lacks_records and traffic and Draws.are_possible(judge)):
+        return False
+    if queue.searched_at is None:
+        return True
+    has_news = traffic.last_record_at >= queue.searched_at
+    return has_news and now - queue.searched_at >= _BETWEEN_SEARCHES
+
+
+def draw_for_gold(session: Session, judge: Judge, now: datetime) -> None:
+    """Fill the gold set's draw from the traffic that is kept, with no wait for a window."""
+    _refresh_and_fill(Draws(session, judge, now))
+
+
+def _refresh_and_fill(draws: Draws) -> None:
+    judge = draws.judge
+    refresh(draws)
+    if not (judge.traffic and judge.queue and judge.queue.lacks_records):
+        return
+    offers = list(_kept_traffic(draws))
+    draws.rng.shuffle(offers)
+    add_to_gold_draw(draws, offers)
+    refresh(draws)
+    if judge.queue.lacks_records:
+        judge.queue = judge.queue.model_copy(update={"searched_at": draws.now})
+    note_oldest_text(draws.session, judge)
+
+
+def _kept_traffic(draws: Draws) -> Iterator[Offer]:
+    """The samples of the two newest windows, since the open one may have hardly begun."""
+    for window in windows_of(draws.session, draws.judge.name)[-2:]:
+        offers = (_offer(draws.version, row) for row in load_sample(draws.session, window.id))
+        yield from filter(None, offers)
+
+
+def _offer(version: Version, record: SampledRecord | TrafficSample) -> Offer | None:
+    """The record as an item, or None if the judge could not be measured on it."""
+    shown = shown_to(version, record.fields)
+    if not shown or (version.is_recorded and record.verdict is None):
+        return None
+    return Offer(QueueItem(case_id(shown), shown), record.received_at, record.verdict)

@@ -6,6 +6,7 @@ from sqlalchemy import func
 from sqlmodel import Session, col, delete, select
 
 from monitor.config.traffic import TrafficConfig
+from monitor.labels.offering import refresh_queue
 from monitor.labels.queue import expire_items
 from monitor.labels.tables import QueuedItem
 from monitor.runs.lifecycle import reword_evidence
@@ -32,7 +33,8 @@ def expire_text(db: Database, judge_name: str, retention: float) -> None:
         limit = now - timedelta(seconds=retention)
         _expire_samples(session, judge, limit, now)
         _expire_quotations(session, judge, limit)
-        expire_items(session, judge, limit)
+        expire_items(session, judge.name, limit)
+        refresh_queue(session, judge, now)
         note_oldest_text(session, judge)
     if db.is_sqlite:
         _empty_the_log(db)

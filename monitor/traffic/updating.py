@@ -129,7 +129,7 @@ def _store_findings(
     update_status(judge, uncovered=findings.uncovered, why_unknown=findings.why_unknown)
     if findings.shift_test:
         _store_shift_test(session, judge, assignment.window, findings.shift_test, now)
-    draw_queue(session, judge, assignment.version, assignment.window, findings.sample, now)
+    draw_queue(session, judge, assignment.gold, assignment.window, findings.sample, now)
     session.exec(delete(GoldWeights).where(col(GoldWeights.judge) == judge.name))
     if findings.weights:
         session.add(findings.weights)

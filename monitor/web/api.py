@@ -15,6 +15,7 @@ from monitor.judges.criteria import criteria_of, judges_named
 from monitor.labels.gold import cases_set_aside
 from monitor.replica.context import Context
 from monitor.store.gold import load_fields
+from monitor.store.gold_rows import origins
 from monitor.store.judges import load_version
 from monitor.store.judgments import Only, list_judgments
 from monitor.store.spend import spend_of
@@ -165,11 +166,15 @@ def get_judgments(
 ) -> Page[JudgmentJson]:
     """A run's judgments, false passes first."""
     with ctx.db.read() as session:
-        _, version = _run(session, id)
+        run, version = _run(session, id)
         judgments = list_judgments(session, id, only, min(limit, MAX_PAGE), offset)
         cases = load_fields(session, {judgment.case_id for judgment in judgments})
+        found = origins(session, run.judge, cases)
     reader = VerdictReader(version)
-    items = [JudgmentJson.of(each, each.shown(cases, version), reader) for each in judgments]
+    items = [
+        JudgmentJson.of(each, each.shown(cases, version), reader, found.get(each.case_id))
+        for each in judgments
+    ]
     return Page(items=items)
 
 

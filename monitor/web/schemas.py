@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, PlainSerializer, WithJsonSchema
 from monitor.config.judge import Thresholds
 from monitor.core.areas import Area
 from monitor.core.canary_status import CanaryStatus
-from monitor.core.cases import Fields
+from monitor.core.cases import Fields, Origin
 from monitor.core.corrections import Corrections
 from monitor.core.figure import Figure
 from monitor.core.gold_edit import GoldDiff, GoldReview
@@ -189,8 +189,16 @@ class JudgeJson(Schema):
         )
 
 
+class OriginJson(Schema):
+    file: str
+    place: str
+    own_id: str | None
+
+
 class JudgmentJson(Schema):
     case_id: str
+    origin: OriginJson | None
+    """Where the gold files have the case now. Null if they do not."""
     swapped: bool
     fields: Fields
     """The case as it was presented."""
@@ -216,8 +224,10 @@ class JudgmentJson(Schema):
     latency: float | None
 
     @classmethod
-    def of(cls, judgment: JudgmentView, fields: Fields, reader: VerdictReader) -> Self:
+    def of(
+        cls, judgment: JudgmentView, fields: Fields, reader: VerdictReader, origin: Origin | None
+    ) -> Self:
         outcome = Outcome(judgment.outcome).name.lower()
         score = reader.number_behind(judgment.reply)
-        derived = {"fields": fields, "outcome": outcome, "score": score}
+        derived = {"fields": fields, "outcome": outcome, "score": score, "origin": origin}
         return cls.model_validate(judgment._asdict() | derived)

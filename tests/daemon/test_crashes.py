@@ -8,10 +8,8 @@ from random import Random
 import httpx
 
 from monitor.config.load import load_config
-from monitor.core.cases import case_id
-from monitor.labels.queue import QueueItem, replace_queue
 from monitor.store.database import Database
-from monitor.store.judges import lock_judge
+from tests.support.labelling import queue
 from tests.support.project import sound_judge, sum_in, sums
 from tests.support.services import eventually
 
@@ -48,17 +46,10 @@ def test_a_restart_finishes_the_same_run_and_repeats_only_calls_in_flight(projec
 
 def fill_label_queue(project, rows):
     """Returns each item's id and its right label."""
-    labelled = {}
     db = Database.open(load_config(project.path).settings)
-    with db.write() as session:
-        items = []
-        for row in rows:
-            fields = {key: row[key] for key in ("question", "answer")}
-            labelled[case_id(fields)] = row["label"]
-            items.append((QueueItem(case_id(fields), fields), db.now()))
-        replace_queue(session, lock_judge(session, "support"), items, db.now())
+    items = queue(db, [{key: row[key] for key in ("question", "answer")} for row in rows])
     db.close()
-    return labelled
+    return {item: row["label"] for item, row in zip(items, rows, strict=True)}
 
 
 def kill_delays():

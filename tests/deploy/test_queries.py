@@ -10,6 +10,8 @@ from sqlalchemy import make_url
 from monitor.config.settings import Settings
 from monitor.core.canary_status import CanaryStatus
 from monitor.core.gold_edit import GoldReview
+from monitor.core.production import Production
+from monitor.core.queue_status import TendedQueue
 from monitor.core.reply import ModelInfo
 from monitor.core.summary import FIGURE_NAMES, Figures, Pooled, Spread
 from monitor.core.traffic_status import RejectedTraffic, TrafficStatus, Weighted
@@ -17,6 +19,7 @@ from monitor.exporter.catalogue import GAUGES
 from monitor.exporter.scrape import Exporter
 from monitor.judges.standings import Standings
 from monitor.store.database import Database
+from monitor.store.judges import lock_judge
 from monitor.store.spend import month_of
 from monitor.store.tables import State
 from monitor.telemetry import counters
@@ -59,6 +62,8 @@ EXPECTED = {
     "retiring": {"JudgeModelRetiring warning"},
     "swapped": {"JudgeModelChanged info"},
     "uncovered": {"JudgeGoldSetNotCovering warning", "JudgeInconclusive warning"},
+    "audit-failing": {"JudgeAuditFailing critical"},
+    "another-judge": {"JudgeDiffersFromProduction warning"},
     "no-traffic": {"JudgeTrafficStopped warning"},
     "no-embeddings": {"JudgeInconclusive warning", "JudgeTrafficCheckFailing warning"},
     "under-review": {"JudgeGoldSetNeedsReview warning", "JudgeUnverified warning"},
@@ -79,6 +84,12 @@ def store_fleet(db):
 
     def traffic(**changes):
         return {"traffic": TrafficStatus(**{"last_record_at": now} | changes)}
+
+    def audit(name, **found):
+        with db.write() as session:
+            judge = lock_judge(session, name)
+            judge.production = Production(labels=50, drawn_at=now, version=judge.version, **found)
+            judge.queue = TendedQueue(advice="stop", why="")
 
     def canary(replied):
         noise = around(0.03)
@@ -106,6 +117,8 @@ def store_fleet(db):
         | traffic(uncovered=0.01, shifted_at=now, corrected_pass_rate=around(0.7))
         | {"model_changed_at": now - 2 * day},
     )
+    low = around(0.02)
+    audit("sound", wrong_pass_share=low, false_positive_rate=low, difference=low)
     add("lenient", false_positive_rate=around(0.11))
     add("very-lenient", false_positive_rate=around(0.5))
     add("weak", kappa=around(0.59))
@@ -132,6 +145,10 @@ def store_fleet(db):
     add("retiring", judge={"model": ModelInfo(resolved="m", retires_at=now + 29 * day)})
     add("swapped", judge={"model_changed_at": now})
     add("uncovered", judge=traffic(uncovered=0.3))
+    add("audit-failing")
+    audit("audit-failing", false_positive_rate=around(0.5), wrong_pass_share=around(0.2))
+    add("another-judge")
+    audit("another-judge", difference=around(0.2), differs=True)
     add("no-traffic", judge=traffic(last_record_at=now - 2 * day))
     add("no-embeddings", judge=traffic(problem="The embeddings endpoint is down."))
     add("under-review", judge={"gold_review": GoldReview(since=now, reasons=["It drops cases."])})

@@ -7,10 +7,9 @@ from contextlib import closing
 import pytest
 
 from monitor.config.load import load_config
-from monitor.core.cases import case_id
-from monitor.labels.queue import QueueItem, replace_queue
 from monitor.store.database import Database
 from monitor.store.judges import lock_judge
+from tests.support.labelling import queue
 from tests.support.project import RUBRIC, sound_judge, sums
 
 JUDGE = "/api/v1/judges/support"
@@ -23,10 +22,9 @@ QUOTING = f"For example:\n{ROWS[5]['question']}\n{ROWS[5]['answer']}\n\n{RUBRIC}
 
 def label_through_the_queue(project, daemon, row):
     fields = {"question": row["question"], "answer": row["answer"]}
-    item = QueueItem(case_id(fields), fields)
-    with closing(Database.open(load_config(project.path).settings)) as db, db.write() as session:
-        replace_queue(session, lock_judge(session, "support"), [(item, db.now())], db.now())
-    daemon.http.post(f"{JUDGE}/labels", json=[{"id": item.id, "label": "fail"}]).raise_for_status()
+    with closing(Database.open(load_config(project.path).settings)) as db:
+        (item,) = queue(db, [fields])
+    daemon.http.post(f"{JUDGE}/labels", json=[{"id": item, "label": "fail"}]).raise_for_status()
 
 
 def download(daemon):

@@ -5,13 +5,11 @@ import re
 
 import pytest
 
-from monitor.core.cases import case_id
 from monitor.labels.intake import give_labels
-from monitor.labels.queue import QueueItem, replace_queue
 from monitor.runs.retention import prune
-from monitor.store.judges import lock_judge
 from monitor.triggers.gold_review import NothingToAcceptError, accept_gold
 from monitor.triggers.manual import request_run
+from tests.support.labelling import queue
 from tests.support.pages import signed_in, submit
 from tests.support.project import RUBRIC, sound_judge, sum_in, sums
 from tests.support.prometheus import firing_names
@@ -37,10 +35,8 @@ def review_of(replica):
 
 def label(replica, row):
     fields = {"question": row["question"], "answer": row["answer"]}
-    now, item = replica.db.now(), QueueItem(case_id(fields), fields)
-    with replica.db.write() as session:
-        replace_queue(session, lock_judge(session, "support"), [(item, now)], now)
-    give_labels(replica.ctx, "support", [(item.id, row["label"])], "ann")
+    (item,) = queue(replica.db, [fields])
+    give_labels(replica.ctx, "support", [(item, row["label"])], "ann")
 
 
 def test_a_cut_file_keeps_the_alerts_until_a_person_accepts_it(project, provider):

@@ -3,8 +3,11 @@
 from playwright.sync_api import expect
 
 from monitor.core.cases import case_id
+from monitor.labels.draws import Draws
 from monitor.labels.history import labels_in_force
-from monitor.labels.queue import Offer, QueueItem, replace_queue
+from monitor.labels.offering import refresh
+from monitor.labels.queue import Offer, QueueItem
+from monitor.labels.stats.audit import Audit
 from monitor.store.judges import lock_judge
 
 
@@ -12,7 +15,11 @@ def queue(db, records, name="support"):
     """Put these records in the queue, in place of what it held, and return their ids."""
     offers = [Offer(QueueItem(case_id(record), record), db.now()) for record in records]
     with db.write() as session:
-        replace_queue(session, lock_judge(session, name), offers, db.now())
+        draws = Draws(session, lock_judge(session, name), db.now())
+        draw = draws.begin("audit")  # The one purpose whose items are all offered at once.
+        draw.audit = Audit()
+        draws.extend(draw, offers)
+        refresh(draws)
     return [offer.item.id for offer in offers]
 
 

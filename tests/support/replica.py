@@ -10,7 +10,6 @@ from monitor.config.load import load_config
 from monitor.core.cases import case_id
 from monitor.daemon.hooks import HOOKS
 from monitor.labels.intake import give_labels
-from monitor.labels.queue import Offer, QueueItem, replace_queue
 from monitor.providers.configured import Providers
 from monitor.reload.sync import SourceSync
 from monitor.replica.context import Context
@@ -18,8 +17,8 @@ from monitor.runs.claim import claim_next
 from monitor.runs.execute import Executor
 from monitor.runs.lifecycle import lease_name
 from monitor.store import replicas
-from monitor.store.judges import lock_judge
 from monitor.store.tables import Run
+from tests.support.labelling import queue
 
 
 class Clock:
@@ -76,9 +75,7 @@ class Replica:
     def label(self, rows, name="support"):
         """Put these gold rows in the label queue, and give each its label."""
         texts = [{key: row[key] for key in row if key != "label"} for row in rows]
-        offers = [Offer(QueueItem(case_id(text), text), self.db.now()) for text in texts]
-        with self.db.write() as session:
-            replace_queue(session, lock_judge(session, name), offers, self.db.now())
+        queue(self.db, texts, name)
         labels = [(case_id(text), row["label"]) for text, row in zip(texts, rows, strict=True)]
         give_labels(self.ctx, name, labels, "a test")
 

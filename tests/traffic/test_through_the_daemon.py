@@ -45,7 +45,7 @@ def test_shift_gap_labels_and_new_figures(project, provider, rng, gold):
     assert daemon.metric("judge_traffic_uncovered_ratio") > 0.25
     assert daemon.metric("judge_corrected_pass_ratio") is None
 
-    items = daemon.get("judges/support/label-queue")["items"]
+    items = daemon.get("judges/support/label-queue")["items"][:50]  # The audit's come after them.
     assert sum(is_about("garden", item["fields"]["question"]) for item in items) >= 40
     assert all(list(item["fields"]) == ["question", "answer"] for item in items)
     labels = [{"id": item["id"], "label": label_of(item["fields"])} for item in items]
@@ -53,6 +53,10 @@ def test_shift_gap_labels_and_new_figures(project, provider, rng, gold):
     daemon.http.post(f"{JUDGE}/labels?by=ann", json=labels).raise_for_status()
     run = daemon.settled(runs=3)
     assert (run["cases"], run["calls"], run["newly_labelled"]["cases"]) == (110, 50, 50)
+    while items := daemon.get("judges/support/label-queue")["items"]:
+        labels = [{"id": item["id"], "label": label_of(item["fields"])} for item in items]
+        daemon.http.post(f"{JUDGE}/labels?by=ann", json=labels).raise_for_status()
+        eventually(lambda: daemon.judge()["status"] != "unverified")
     eventually(lambda: daemon.metric("judge_traffic_uncovered_ratio") == 0)
     assert daemon.get("judges/support/labels")["items"][0]["by"] == "ann"
 

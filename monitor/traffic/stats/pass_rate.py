@@ -21,10 +21,10 @@ def corrected_pass_rate(
     `verdicts` counts production's by class. Invalid ones are left out, as they are of `gold`.
     None unless the judge clearly tells passes from fails, since the estimate divides by that.
     """
-    passed, failed = (
-        sum(verdicts.get(name, 0) for name in version.classes if version.passes(name) is side)
-        for side in (True, False)
-    )
+    kind = version.judge_kind
+    valid = {name: count for name, count in verdicts.items() if kind.is_class(name)}
+    passed = sum(count for name, count in valid.items() if kind.passes(name))
+    failed = sum(valid.values()) - passed
     # Three pass rates of the judge: in production, on human passes and on human fails.
     hits = np.array([passed, gold.true_passes, gold.false_passes])
     misses = np.array([failed, gold.false_fails, gold.true_fails])

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from monitor.core.figure import Figure
-from monitor.core.trust import ThresholdCheck
+from monitor.core.thresholds import ThresholdCheck
 
 _SCALES = (0.2, 0.4, 0.6, 1.0)
 

@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import Request, Response
 
 from monitor.core.cases import GoldNotes
-from monitor.core.trust import checks
+from monitor.core.thresholds import checks
 from monitor.judges.criteria import criteria_of
 from monitor.labels.gold import cases_set_aside
 from monitor.store import history

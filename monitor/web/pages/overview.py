@@ -7,7 +7,8 @@ from typing import NamedTuple
 from fastapi import Request, Response
 
 from monitor.core.ranking import worst_first
-from monitor.core.trust import STATUSES, ThresholdCheck, Trust, checks
+from monitor.core.thresholds import ThresholdCheck, checks
+from monitor.core.trust import STATUSES, Trust
 from monitor.judges.standing import Standing
 from monitor.web.inputs import Ctx, Offset
 from monitor.web.pages.rendering import page_router, render

@@ -5,7 +5,7 @@ from sqlmodel import Session
 
 from monitor.config.judge import Thresholds
 from monitor.core.confusion import confusion_grid
-from monitor.core.trust import checks
+from monitor.core.thresholds import checks
 from monitor.runs.gold_diff import gold_edit_since
 from monitor.store.gold_rows import origins
 from monitor.store.judges import load_version

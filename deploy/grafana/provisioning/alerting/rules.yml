@@ -872,10 +872,117 @@ groups:
       severity: warning
     annotations:
       summary: '{{ .Labels.judge }} fails on the newly labelled cases'
-      description: On the cases from the label queue alone, a figure is clearly past its threshold.
+      description: On the cases from the label queue, or from one new area, a figure is clearly past its
+        threshold.
       judge_url: '{{ index .Labels "url" }}'
       runbook_url: '{{ reReplaceAll "/judges/[^/]+\\z" "" (or (index .Labels "url") "http://localhost:8750")
         }}/runbooks#judgenewcasesfailing'
+  - uid: JudgeAuditFailing
+    title: JudgeAuditFailing
+    condition: firing
+    data:
+    - refId: query
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: query
+        expr: |-
+          (
+            max without (instance, pod, node, pod_template_hash) (
+              judge_audit_false_positive_ratio and judge_audit_failing == 1
+            )
+            or (
+              (
+                last_over_time((
+                  max without (instance, pod, node, pod_template_hash) (
+                    judge_audit_false_positive_ratio and judge_audit_failing == 1
+                  )
+                  or -Inf * group without (instance, pod, node, pod_template_hash) (
+                    judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
+                  )
+                )[5m:]) or last_over_time((
+                  max without (instance, pod, node, pod_template_hash) (
+                    judge_audit_false_positive_ratio and judge_audit_failing == 1
+                  )
+                  or -Inf * group without (instance, pod, node, pod_template_hash) (
+                    judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
+                  )
+                )[1h:2m])
+              ) > -Inf
+              and on (job) (
+                group without (instance, pod, node, pod_template_hash) (last_over_time(judge_monitor_database_up[1h]))
+                unless group without (instance, pod, node, pod_template_hash) (judge_monitor_database_up == 1)
+              )
+            )
+          )
+          * ignoring (url, severity) group_left (url) topk without (url) (1, group without (instance, pod, node, pod_template_hash, kind, provider, model, served_model, version, gold) (last_over_time(judge_info[2h]) or last_over_time(judge_monitor_info[2h])))
+          or ignoring (url) (
+            max without (instance, pod, node, pod_template_hash) (
+              judge_audit_false_positive_ratio and judge_audit_failing == 1
+            )
+            or (
+              (
+                last_over_time((
+                  max without (instance, pod, node, pod_template_hash) (
+                    judge_audit_false_positive_ratio and judge_audit_failing == 1
+                  )
+                  or -Inf * group without (instance, pod, node, pod_template_hash) (
+                    judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
+                  )
+                )[5m:]) or last_over_time((
+                  max without (instance, pod, node, pod_template_hash) (
+                    judge_audit_false_positive_ratio and judge_audit_failing == 1
+                  )
+                  or -Inf * group without (instance, pod, node, pod_template_hash) (
+                    judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
+                  )
+                )[1h:2m])
+              ) > -Inf
+              and on (job) (
+                group without (instance, pod, node, pod_template_hash) (last_over_time(judge_monitor_database_up[1h]))
+                unless group without (instance, pod, node, pod_template_hash) (judge_monitor_database_up == 1)
+              )
+            )
+          )
+        instant: true
+        range: false
+    - refId: returned
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: returned
+        type: math
+        expression: is_number($query) || is_nan($query) || is_inf($query)
+    - refId: firing
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        type: threshold
+        expression: returned
+        conditions:
+        - evaluator:
+            type: gt
+            params:
+            - 0
+    for: 0s
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: critical
+    annotations:
+      summary: '{{ .Labels.judge }} passes answers in production that humans fail'
+      description: By the audit, its false-positive rate in production is {{ .Values.query.Value | printf
+        "%.3f" }}, clearly above max_false_positive_rate.
+      judge_url: '{{ index .Labels "url" }}'
+      runbook_url: '{{ reReplaceAll "/judges/[^/]+\\z" "" (or (index .Labels "url") "http://localhost:8750")
+        }}/runbooks#judgeauditfailing'
   - uid: JudgeRegressed
     title: JudgeRegressed
     condition: firing
@@ -2144,6 +2251,112 @@ groups:
       judge_url: '{{ index .Labels "url" }}'
       runbook_url: '{{ reReplaceAll "/judges/[^/]+\\z" "" (or (index .Labels "url") "http://localhost:8750")
         }}/runbooks#judgegoldsetnotcovering'
+  - uid: JudgeDiffersFromProduction
+    title: JudgeDiffersFromProduction
+    condition: firing
+    data:
+    - refId: query
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: query
+        expr: |-
+          (
+            max without (instance, pod, node, pod_template_hash) (
+              judge_production_difference_ratio and judge_differs_from_production == 1
+            )
+            or (
+              (
+                last_over_time((
+                  max without (instance, pod, node, pod_template_hash) (
+                    judge_production_difference_ratio and judge_differs_from_production == 1
+                  )
+                  or -Inf * group without (instance, pod, node, pod_template_hash) (
+                    judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
+                  )
+                )[5m:]) or last_over_time((
+                  max without (instance, pod, node, pod_template_hash) (
+                    judge_production_difference_ratio and judge_differs_from_production == 1
+                  )
+                  or -Inf * group without (instance, pod, node, pod_template_hash) (
+                    judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
+                  )
+                )[1h:2m])
+              ) > -Inf
+              and on (job) (
+                group without (instance, pod, node, pod_template_hash) (last_over_time(judge_monitor_database_up[1h]))
+                unless group without (instance, pod, node, pod_template_hash) (judge_monitor_database_up == 1)
+              )
+            )
+          )
+          * ignoring (url, severity) group_left (url) topk without (url) (1, group without (instance, pod, node, pod_template_hash, kind, provider, model, served_model, version, gold) (last_over_time(judge_info[2h]) or last_over_time(judge_monitor_info[2h])))
+          or ignoring (url) (
+            max without (instance, pod, node, pod_template_hash) (
+              judge_production_difference_ratio and judge_differs_from_production == 1
+            )
+            or (
+              (
+                last_over_time((
+                  max without (instance, pod, node, pod_template_hash) (
+                    judge_production_difference_ratio and judge_differs_from_production == 1
+                  )
+                  or -Inf * group without (instance, pod, node, pod_template_hash) (
+                    judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
+                  )
+                )[5m:]) or last_over_time((
+                  max without (instance, pod, node, pod_template_hash) (
+                    judge_production_difference_ratio and judge_differs_from_production == 1
+                  )
+                  or -Inf * group without (instance, pod, node, pod_template_hash) (
+                    judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
+                  )
+                )[1h:2m])
+              ) > -Inf
+              and on (job) (
+                group without (instance, pod, node, pod_template_hash) (last_over_time(judge_monitor_database_up[1h]))
+                unless group without (instance, pod, node, pod_template_hash) (judge_monitor_database_up == 1)
+              )
+            )
+          )
+        instant: true
+        range: false
+    - refId: returned
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: returned
+        type: math
+        expression: is_number($query) || is_nan($query) || is_inf($query)
+    - refId: firing
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        type: threshold
+        expression: returned
+        conditions:
+        - evaluator:
+            type: gt
+            params:
+            - 0
+    for: 0s
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: warning
+    annotations:
+      summary: Production does not run {{ .Labels.judge }} as it is monitored
+      description: Their verdicts differ on {{ .Values.query.Value | humanizePercentage }} of the audited
+        records, which is more than repeat noise explains. Compare their prompts, models and settings.
+      judge_url: '{{ index .Labels "url" }}'
+      runbook_url: '{{ reReplaceAll "/judges/[^/]+\\z" "" (or (index .Labels "url") "http://localhost:8750")
+        }}/runbooks#judgediffersfromproduction'
   - uid: JudgeTrafficStopped
     title: JudgeTrafficStopped
     condition: firing

@@ -106,8 +106,9 @@ def test_tries_that_are_billed_but_give_no_reply_count(replica, configure, provi
     request_run(replica.ctx, "support", "test")
     replica.work()
     wasted = sum(sum_in(call) == 7 for call in provider.calls[60:])
+    judge = replica.ctx.standings.one("support").judge
     with replica.db.read() as session:
-        reserved = reserved_by_others(session, "support", None, replica.db.now())
+        reserved = reserved_by_others(session, judge, None, replica.db.now())
     assert wasted > 1
     assert reserved == pytest.approx(wasted * call_cost, rel=0.1)
 

@@ -9,7 +9,8 @@ from typing import Any
 from monitor.cli.figures import print_figures
 from monitor.cli.terminal import errors, inert
 from monitor.config.gold import GoldConfig
-from monitor.config.guess.values import Stated, Value, judge_for
+from monitor.config.guess.value_counts import Value
+from monitor.config.guess.values import Stated, judge_for
 from monitor.config.judge import JudgeConfig, Thresholds
 from monitor.config.provider import ProviderConfig
 from monitor.config.values import Source

@@ -7,7 +7,13 @@ from monitor.core.errors import InputError
 RECORDED = "recorded"
 """The built-in provider of every recorded judge, and its kind."""
 
-_NO_CALLS = {"provider": RECORDED, "model": "", "system": None, "params": {}, "canary_every": "off"}
+_NO_CALLS: dict[str, object] = {
+    "provider": RECORDED,
+    "model": "",
+    "system": None,
+    "params": {},
+    "canary_every": "off",
+}
 
 
 def without_calls(

@@ -6,7 +6,7 @@ from functools import cache
 
 from monitor.core.cases import Case, GoldSet, Origin, case_id
 from monitor.core.gold import LabelValues, given_verdict_reader
-from monitor.core.gold_rows import FileRow, SortedRows, with_unlabelled
+from monitor.core.gold_rows import FileRow, SortedRows, texts_of, with_unlabelled
 from monitor.core.phrases import counted
 from monitor.core.raters import merge
 from monitor.core.text import digest, shorten
@@ -66,9 +66,9 @@ def recorded_cases(
 
     found = [(case, first_rows[case.fields[_KEY]]) for case in merged]
     cases, origins = _named(found)
-    voted = {case_id(each.row.fields): each.origin for each in read if each.row.votes}
+    voted = {texts_of(each.row.fields) for each in read if each.row.votes}
     blank = [each for each in read if not each.row.votes]
-    return with_unlabelled(GoldSet(cases, notes), voted | origins, blank, version)
+    return with_unlabelled(GoldSet(cases, notes), origins, voted, blank, version)
 
 
 def _without_copies(rows: list[FileRow]) -> list[FileRow]:

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from monitor.config.guess.values import Stated, Value, judge_for, text_of
+from monitor.config.guess.value_counts import Value, text_of
+from monitor.config.guess.values import Stated, judge_for
 from monitor.config.judge import JudgeConfig
 from monitor.core.cases import Case, QuestionKey
 from monitor.core.comparison import Measured

@@ -5,6 +5,7 @@ from typing import cast
 from sqlmodel import Session, col, select
 
 from monitor.core.cases import QuestionKey
+from monitor.core.recorded import recorded_reader
 from monitor.core.reply import Stop
 from monitor.core.verdict import ReadVerdict, VerdictReader
 from monitor.core.version import Version
@@ -16,7 +17,11 @@ _REPLIES_AT_ONCE = 1000
 
 def read_again(session: Session, run_id: int, version: Version) -> dict[QuestionKey, ReadVerdict]:
     """The verdict in each of the run's replies whose text is still kept."""
-    reader = VerdictReader(version)
+    reader, read_recorded = VerdictReader(version), recorded_reader(version)
+
+    def read(text: str, stop: str) -> ReadVerdict:
+        return read_recorded(text) if version.is_recorded else reader.read(text, cast(Stop, stop))
+
     replies = (
         select(Judgment.case_id, Judgment.swapped, StoredReply.text, StoredReply.stop)
         .join(StoredReply, col(Judgment.reply_id) == StoredReply.id)
@@ -24,7 +29,7 @@ def read_again(session: Session, run_id: int, version: Version) -> dict[Question
         .execution_options(yield_per=_REPLIES_AT_ONCE)
     )
     return {
-        (case_id, swapped): reader.read(text, cast(Stop, stop))
+        (case_id, swapped): read(text, stop)
         for case_id, swapped, text, stop in session.exec(replies)
         if text is not None
     }

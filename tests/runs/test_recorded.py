@@ -170,6 +170,23 @@ def test_the_gate_sees_new_verdicts_on_unlabelled_rows(project):
     assert "gold files have changed" in project.run("status", "--require", "trusted").stderr
 
 
+def test_labels_from_the_queue_count_while_their_rows_are_in_the_file(project):
+    def log(ids_from, verdict):
+        return [{"ticket": f"T-{ids_from + n}", "human": "", "judge": verdict} for n in range(5)]
+
+    add_recorded(project, log(1, "1"))
+    daemon = project.serve()
+    items = eventually(lambda: daemon.get("judges/support/label-queue")["items"])
+    assert {tuple(item["fields"]) for item in items} == {("ticket",)}
+    labels = [{"id": item["id"], "label": "fail"} for item in items]
+    daemon.http.post("/api/v1/judges/support/labels", json=labels).raise_for_status()
+    assert daemon.recalibrate()["confusion"] == {"fail": {"pass": len(items)}}
+    for rows, confusion in ((log(1, "0"), {"fail": {"fail": len(items)}}), (log(100, "1"), {})):
+        project.write_gold(rows)
+        daemon.reload()
+        assert daemon.recalibrate()["confusion"] == confusion
+
+
 def test_moving_rows_that_repeat_changes_nothing(project):
     rows = export(false_passes=2)
     add_recorded(project, rows)

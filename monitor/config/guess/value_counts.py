@@ -1,0 +1,97 @@
+"""The numbers and words in a column of labels or verdicts, and what they usually mean."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+from monitor.config.guess.meanings import pass_or_fail, scale_of
+from monitor.core.gold import SKIP, label_word
+from monitor.core.kinds.pass_fail import PassFail
+from monitor.core.problems import some_of
+from monitor.core.scale import number_text
+from monitor.core.text import shorten
+
+Value = str | float
+"""One label or verdict. Empty text is a missing one."""
+
+_NO_VALUE = frozenset({"nan", "null", "na", "n/a", "#n/a", "-"})
+_ROWS_UNDER_A_TOTAL = 10
+_TOTAL_RATIO = 5
+USUAL_WORDS = frozenset({"pass", "fail"}).union(*PassFail.usual_label_words.values())
+
+
+def text_of(value: Value) -> str:
+    return value if isinstance(value, str) else repr(value).removesuffix(".0")
+
+
+class ValueCounts:
+    """A column's numbers and words, each with how often it occurs."""
+
+    def __init__(self, values: Counter[Value]) -> None:
+        self.numbers: dict[float, int] = {}
+        self.words: Counter[str] = Counter()
+        self.spellings: dict[str, str] = {}
+        self.blanks: set[str] = set()
+        """The words that stand for a missing value."""
+        for value, count in values.items():
+            number = _number_in(value)
+            if number is not None:
+                self.numbers[number] = self.numbers.get(number, 0) + count
+            elif (word := _word_in(value)) in _NO_VALUE:
+                self.blanks.add(word)
+            elif word:
+                self.words[word] += count
+                self.spellings.setdefault(word, " ".join(text_of(value).split()))
+
+    @property
+    def is_numeric(self) -> bool:
+        return sum(self.numbers.values()) > self.words.total()
+
+    @property
+    def names(self) -> list[str]:
+        """Every value as a word, the commonest word first, then the numbers in order."""
+        return [*dict(self.words.most_common()), *map(text_of, sorted(self.numbers))]
+
+    def __str__(self) -> str:
+        if self.is_numeric and len(self.numbers) > 2:
+            return f"numbers from {min(self.numbers):g} to {max(self.numbers):g}"
+        return some_of([f'"{shorten(name, 30)}"' for name in self.names])
+
+
+def _word_in(value: Value) -> str:
+    """The value as labels are compared. `**Pass.**` is the word `pass`, but `C*` is not `c`."""
+    word = label_word(text_of(value))
+    undecorated = word.strip("*`'\".!")
+    return undecorated if undecorated in USUAL_WORDS else word
+
+
+def _number_in(value: Value) -> float | None:
+    try:
+        number = value if isinstance(value, float) else float(value.replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def has_a_total(numbers: Mapping[float, int]) -> bool:
+    """Whether one number dwarfs many others. As a case, it would all but decide kappa."""
+    if len(numbers) < 3 or sum(numbers.values()) < _ROWS_UNDER_A_TOTAL:
+        return False
+    highest, second = heapq.nlargest(2, numbers)
+    return numbers[highest] == 1 and 0 < _TOTAL_RATIO * second < highest
+
+
+def usual_sides(words: list[str]) -> dict[str, str]:
+    """`pass` or `fail`, for each of the words that usually means one."""
+    sides = pass_or_fail(words, yes="pass")
+    return {word: side for word, side in sides.items() if side != SKIP}
+
+
+def usual_scale(numbers: Collection[float]) -> tuple[float, float]:
+    """A common scale that holds the numbers, such as 1 to 5, or else their own range."""
+    low, high = min(numbers), max(numbers)
+    usual = scale_of([number_text(low), number_text(high)])
+    if usual:
+        return min(usual[0], math.floor(low)), max(usual[1], usual[0] + 1)
+    return math.floor(low), max(math.ceil(high), math.floor(low) + 1)

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Body, Query, Response
 from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt
 
-from monitor.core.cases import Fields
+from monitor.core.cases import Fields, Origin
 from monitor.core.queue_status import QueueStatus
 from monitor.labels.export import export_gold
 from monitor.labels.gold import labels_set_aside
@@ -14,9 +14,10 @@ from monitor.labels.history import label_history
 from monitor.labels.intake import MAX_LABELS, MAX_WHY, give_labels, person_name
 from monitor.labels.queue import queue_items
 from monitor.sources.writing.formats import MEDIA_TYPES, Format
+from monitor.store.gold_rows import origins
 from monitor.store.labels import Label
 from monitor.web.inputs import Ctx, Offset, PageSize
-from monitor.web.schemas import Page, Schema, Time
+from monitor.web.schemas import OriginJson, Page, Schema, Time
 
 _FILE = {"schema": {"type": "string"}}
 _MOST_HANDED_OUT = 5
@@ -49,6 +50,8 @@ class LabelsTaken(Schema):
 
 class LabelJson(Schema):
     id: str
+    origin: OriginJson | None
+    """Where the gold files have the case now. Null if they do not."""
     label: str | None
     """A class, `skip`, or null for a withdrawal."""
     by: str
@@ -62,8 +65,13 @@ class LabelJson(Schema):
     """Why the item makes no case under the rubric now in force."""
 
     @classmethod
-    def of(cls, label: Label, set_aside: str | None) -> Self:
-        derived = {"id": label.item, "in_force": label.is_in_force, "set_aside": set_aside}
+    def of(cls, label: Label, origin: Origin | None, set_aside: str | None) -> Self:
+        derived = {
+            "id": label.item,
+            "in_force": label.is_in_force,
+            "origin": origin,
+            "set_aside": set_aside,
+        }
         return cls.model_validate(label.model_dump() | derived)
 
 
@@ -111,7 +119,10 @@ def list_labels(ctx: Ctx, name: str, limit: PageSize = 100, offset: Offset = 0) 
         history = label_history(session, name, limit, offset)
         version = standing.version
         reasons = labels_set_aside(session, name, version) if version else {}
-    return Page(items=[LabelJson.of(each, reasons.get(each.item)) for each in history])
+        where = origins(session, name, (each.item for each in history))
+    return Page(
+        items=[LabelJson.of(each, where.get(each.item), reasons.get(each.item)) for each in history]
+    )
 
 
 @router.get(
@@ -120,7 +131,7 @@ def list_labels(ctx: Ctx, name: str, limit: PageSize = 100, offset: Offset = 0) 
     responses={200: {"content": {each.partition(";")[0]: _FILE for each in MEDIA_TYPES.values()}}},
 )
 def get_gold(ctx: Ctx, name: str, format: Format | None = None) -> Response:
-    """The gold files with the queue's cases added, as one file that can replace them.
+    """The gold files with people's labels in them, as one file that can replace them.
 
     If the files are gone, or an edit of them is under review, it has only the accepted cases.
     """

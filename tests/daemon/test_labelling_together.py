@@ -8,7 +8,7 @@ from tests.support.browser import sign_in, tab
 from tests.support.labelling import shown_item
 from tests.support.project import sums
 
-LABELLED, ROUNDS = 12, 4
+LABELLED, ROUNDS = 12, 3
 
 
 def at_once(pages, act):

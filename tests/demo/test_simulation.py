@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.support.browser import tab
 from tests.support.daemon import API_TOKEN
 from tests.support.demo import running_demo
+from tests.support.labelling import press
 from tests.support.services import eventually
 
 
@@ -74,19 +75,13 @@ def label_by_keyboard(page, demo):
     page.goto("/judges/support-answers/label")
     shown = page.locator(".choices [name=id]").first
 
-    def press(key):
-        item = shown.get_attribute("value")
-        with page.expect_navigation():
-            page.keyboard.press(key)
-        return item
-
-    mistaken, skipped = press("p"), press("s")
+    mistaken, skipped = press(page, "p"), press(page, "s")
     for item in (skipped, mistaken):
-        press("u")
+        press(page, "u")
         expect(shown).to_have_value(item)
     assert page.locator(".fields dt").all_inner_texts() == ["context", "question", "answer"]
     expect(page.locator(".fields")).to_contain_text("Guided")
-    labelled = [press("f") for _ in range(5)]
+    labelled = [press(page, "f") for _ in range(5)]
 
     labels = demo.get("support-answers/labels")["items"][:5]
     assert [(each["id"], each["label"]) for each in labels] == [(i, "fail") for i in labelled[::-1]]

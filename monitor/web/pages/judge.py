@@ -10,7 +10,7 @@ from monitor.core.thresholds import checks
 from monitor.judges.criteria import criteria_of
 from monitor.labels.gold import cases_set_aside
 from monitor.store import history
-from monitor.store.spend import spend_of
+from monitor.store.spend import spend_of, spent_under_cap
 from monitor.store.tables import JudgeNotes, Run, State
 from monitor.triggers.manual import request_run, why_over_cap
 from monitor.web.api import accept_or_refuse
@@ -55,6 +55,7 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
         regression = history.full_check_behind(session, last) if last and last.regressed else None
         unusable = cases_set_aside(session, name, version) if version else []
         spend = spend_of(session, name, ctx.db.now())
+        spent_together = spent_under_cap(session, standing.judge, ctx.db.now())
     return render(
         request,
         "judge.html",
@@ -71,6 +72,7 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
         counts=counts,
         examples=[case for case in examples if case.is_wrong],
         spend=spend,
+        spent_together=spent_together,
         criteria=criteria_of(ctx.standings, standing.judge.criterion_of),
         over_cap=why_over_cap(ctx, name),
         **listing,

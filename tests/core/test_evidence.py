@@ -42,7 +42,9 @@ def test_twice_the_limit_is_seldom_trusted_and_half_of_it_mostly_is(name):
     assert BY_RATE[name](0.05).share_trusted(50, 60) >= 0.85
 
 
-@pytest.mark.parametrize("name", ["score", "score, mostly high, blind spots"])
+@pytest.mark.parametrize(
+    "name", ["score", "score, mostly high, blind spots", "3 categories", "decimals"]
+)
 def test_a_kappa_well_under_its_limit_is_seldom_trusted(name):
     assert with_kappa(name, 0.4).share_trusted(30, 80, KAPPA_ONLY) <= 0.05
 

@@ -75,6 +75,8 @@ def read_gold_files(
             f"{', '.join(map(str, config.path))}: No row makes a labelled case.{''.join(aside)} "
             "Add labelled rows, or check gold.label and gold.values."
         )
+    if not gold.notes.words:  # In a log, rows only wait for their labels.
+        gold.notes.set_aside = [each for each in gold.notes.set_aside if each.reason != "no label"]
     return GoldFiles(gold, rows.unlabelled, rows.origins, reading.caveats)
 
 

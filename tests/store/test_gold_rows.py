@@ -57,7 +57,8 @@ def test_a_judge_with_no_labels_is_inconclusive(project, provider, text):
         project.save()
     else:
         project.write("support.csv", text)
-    assert project.run("check").returncode == 0
+    checked = project.run("check")
+    assert (checked.returncode, "Set aside" in checked.stdout) == (0, False)
     [run] = json.loads(project.run("calibrate", "--json").stdout)
     assert (run["status"], run["cases"], len(provider.calls)) == ("inconclusive", 0, 0)
     assert project.run("calibrate").returncode == 1

@@ -37,7 +37,8 @@ class Ballot:
 
     def cast(self, labels: Mapping[str, str | None], why: Mapping[str, str]) -> int:
         """Record each id's class, `skip` or withdrawal, and return how many are changes."""
-        file_labels, gold_labels = ({}, {}) if self.blind else self._labels_in_sight()
+        file_labels = {} if self.blind else self.file_labels()
+        gold_labels = {} if self.blind else self._gold_labels()
         rows = [
             Label(
                 judge=self.judge.name,
@@ -64,12 +65,18 @@ class Ballot:
             self.judge.label_edits += 1
         return len(changes)
 
-    def _labels_in_sight(self) -> tuple[dict[str, str], dict[str, str]]:
-        """Each case's label in the files, and in the gold set that people's labels make of them."""
-        file_gold = self.session.get_one(AcceptedGold, self.judge.name).file_gold
-        in_file = load_members(self.session, file_gold)
-        merged, _ = with_labels(self.session, self.judge.name, self.version, file_gold)
-        return {each.id: each.label for each in in_file}, {each.id: each.label for each in merged}
+    def file_labels(self) -> dict[str, str]:
+        """Each case's label in the gold files."""
+        return {each.id: each.label for each in load_members(self.session, self._file_gold)}
+
+    def _gold_labels(self) -> dict[str, str]:
+        """Each case's label in the gold set that people's labels make of those files."""
+        merged, _ = with_labels(self.session, self.judge.name, self.version, self._file_gold)
+        return {each.id: each.label for each in merged}
+
+    @property
+    def _file_gold(self) -> str:
+        return self.session.get_one(AcceptedGold, self.judge.name).file_gold
 
     def _move_to_their_items(self, votes: list[Label]) -> None:
         """Put a vote on a case with the others for it, whose item may have had another id."""

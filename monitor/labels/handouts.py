@@ -26,10 +26,8 @@ def hand_out(db: Database, judge_name: str, by: str, count: int) -> list[QueueIt
         of_judge = col(Handout.judge) == judge_name
         expired = col(Handout.at) <= now - KEPT_FOR
         session.exec(delete(Handout).where(of_judge, expired, ~col(Handout.recalled)))
-        newest_first = (
-            select(Handout).where(of_judge).order_by(col(Handout.at).desc(), col(Handout.item))
-        )
-        handouts = {each.item: each for each in session.exec(newest_first)}
+        newest_first = select(Handout).order_by(col(Handout.at).desc(), col(Handout.item))
+        handouts = {each.item: each for each in session.exec(newest_first.where(of_judge))}
         own = {item: each for item, each in handouts.items() if each.by == by}
         taken = {item for item, each in handouts.items() if each.at > now - KEPT_FOR} - own.keys()
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from sqlmodel import Session, col
 
 from monitor.core.errors import InputError
-from monitor.core.gold import label_reader
+from monitor.core.gold import SKIP, label_reader
 from monitor.core.text import shorten, well_formed
 from monitor.core.triggers import Trigger
 from monitor.labels.ballot import Ballot
@@ -54,9 +54,12 @@ def undo_last_label(ctx: Context, judge_name: str, by: str) -> Label | None:
     """
     with _labelling(ctx, judge_name, by, blind=True) as ballot:
         last = last_answer(ballot.session, ballot.judge.name, ballot.by)
-        if last:
-            ballot.cast({last.item: None}, {})
-            recall(ballot.session, ballot.judge.name, [last.item], ballot.by, ballot.now)
+        if last is None:
+            return None
+        if last.label != SKIP and last.item in ballot.file_labels():
+            raise InputError("That label is in the gold files now. Correct it under Past labels.")
+        ballot.cast({last.item: None}, {})
+        recall(ballot.session, ballot.judge.name, [last.item], ballot.by, ballot.now)
         return last
 
 

@@ -52,6 +52,16 @@ def test_nobodys_skip_withdrawal_or_undo_changes_anothers_label(replica):
     assert label_of(replica, NEW) == "pass"
 
 
+@sqlite_only
+def test_undo_does_not_pretend_to_change_a_label_that_has_been_committed(replica, project):
+    replica.sync()
+    replica.label([NEW])
+    project.write_gold([*sums(), NEW])
+    replica.sync()
+    with pytest.raises(InputError, match="Correct it under Past labels"):
+        undo_last_label(replica.ctx, "support", "a test")
+
+
 def test_a_correction_stands_until_the_files_label_changes(replica, project):
     replica.sync()
     assert say(replica, "Ada", WRONG, "fail") == 0

@@ -11,7 +11,7 @@ from monitor.core.errors import InputError
 from monitor.labels.handouts import KEPT_FOR, hand_out, item_of, recall_unsettled, unsettled_items
 from monitor.labels.history import label_history
 from monitor.labels.intake import give_labels, last_answer, undo_last_label
-from monitor.labels.queue import queue_items
+from monitor.labels.queue import QueueItem, queue_items
 from monitor.replica.context import Context
 from monitor.store.gold_rows import origins
 from monitor.store.labels import Label
@@ -52,17 +52,17 @@ def label_case(
     version, config = standing.version, standing.config
     if not (version and config):
         raise InputError(f'Judge "{name}" cannot take labels yet: {standing.problem}')
-    if "undo" in form:
-        undo_last_label(ctx, name, user.name)
-    elif "again" in form:
-        recall_unsettled(ctx.db, name, user.name)
-    else:
-        item_id = form.get("id", "")
-        try:
+    item_id = form.get("id", "")
+    try:
+        if "undo" in form:
+            undo_last_label(ctx, name, user.name)
+        elif "again" in form:
+            recall_unsettled(ctx.db, name, user.name)
+        else:
             word = chosen_word(version, config, form.get("label", ""))
             give_labels(ctx, name, [(item_id, word)], user.name, blind=True)
-        except InputError as error:
-            return _page(request, ctx, name, user, item_id, problem=str(error))
+    except InputError as error:
+        return _page(request, ctx, name, user, item_id, problem=str(error))
     # Always the same address, so that the browser's Back shows the queue as it is now.
     return redirect(request, f"/judges/{name}/label")
 
@@ -81,11 +81,7 @@ def _page(
     standing = ctx.standings.one(name)
     name = standing.name
     with ctx.db.read() as session:
-        interrupted = item_of(session, name, item_id)
-        if interrupted and any(
-            each.is_in_force for each in _own_labels(session, name, item_id, user)
-        ):
-            interrupted = None
+        interrupted = _unanswered(session, name, item_id, user)
     item = interrupted or next(iter(hand_out(ctx.db, name, user.name, 1)), None)
 
     with ctx.db.read() as session:
@@ -112,6 +108,13 @@ def _page(
         kept_minutes=KEPT_FOR // timedelta(minutes=1),
         unsettled=unsettled,
     )
+
+
+def _unanswered(session: Session, name: str, item_id: str, user: User) -> QueueItem | None:
+    """The item with this id, unless the person has answered it."""
+    item = item_of(session, name, item_id)
+    own = _own_labels(session, name, item_id, user) if item else []
+    return None if any(label.is_in_force for label in own) else item
 
 
 def _own_labels(session: Session, name: str, item_id: str, user: User) -> list[Label]:

@@ -126,24 +126,26 @@ def _covered(shares, size, skipped, trials, rng):
 
 
 def areas(nq301, trials, rng):
-    table("A new area: trusted, median labels", "A run each round", "A run each label")
+    table("A new area: trusted, median labels", "A run each round", "A run every 3 labels")
     for name, (pass_rate, false_fails) in sound_mixes(nq301).items():
         usual = population(pass_rate, SOUND, false_fails)
         golds = [trusted_gold(usual, round(60 / (1 - pass_rate)), rng) for _ in range(20)]
         for false_passes in (0.5, 0.2, SOUND):
             new = population(pass_rate, false_passes, false_fails)
             cells = []
-            for every_label in (False, True):
+            for per_run in (None, 3):
                 endings = [
-                    in_a_new_area(golds[n % len(golds)], usual, new, rng, every_label=every_label)
-                    for n in range(trials)
+                    in_a_new_area(golds[n % len(golds)], usual, new, rng, per_run=per_run)
+                    for n in range(trials // 2 if per_run else trials)
                 ]
                 cells.append(_trusted_and_labels(endings))
             row(f"{name}, false-positive rate {false_passes:.2f}", *cells)
 
 
 def start(nq301, trials, rng):
-    table("From no labels: trusted, median labels, bias", "A run each round", "A run each label")
+    table(
+        "From no labels: trusted, median labels, bias", "A run each round", "A run every 3 labels"
+    )
     for name, (pass_rate, false_fails) in sound_mixes(nq301).items():
         judges = {"NQ301's own": (pass_rate, *nq301[1:])}
         for false_passes in (SOUND, 0.2, 0.35):
@@ -155,10 +157,11 @@ def start(nq301, trials, rng):
         judges["kappa 0.40"] = _with_a_clearly_bad_kappa(pass_rate)
         for judge, rates in judges.items():
             cells = []
-            for every_label in (False, True):
+            for per_run in (None, 3):
                 shares = population(*rates)
                 endings = [
-                    from_no_labels(shares, rng, every_label=every_label) for _ in range(trials)
+                    from_no_labels(shares, rng, per_run=per_run)
+                    for _ in range(trials // 2 if per_run else trials)
                 ]
                 cells.append(f"{_trusted_and_labels(endings)}, {_biases(endings, rates)}")
             row(f"{name}, {judge}", *cells)

@@ -46,12 +46,17 @@ def missing_evidence(
 ) -> Iterator[Doubt]:
     """Each doubt about a run whose figures meet their thresholds."""
     lacking = thresholds.min_cases - summary.cases
+    if not summary.cases:
+        yield Doubt(
+            f"it has no labels yet, and min_cases is {lacking}: label {lacking} more", lacking
+        )
+        return
     if lacking > 0:
         have = f"only {counted(summary.cases, 'case')}, and min_cases is {thresholds.min_cases}"
         yield Doubt(f"{have}: label {lacking} more", lacking)
     evidence = pooled or summary
     from_queue = summary.newly_labelled.cases if summary.newly_labelled else 0
-    worth = STEPWISE_WORTH if from_queue and from_queue >= _STEPWISE_SHARE * summary.cases else 1
+    worth = STEPWISE_WORTH if from_queue >= _STEPWISE_SHARE * summary.cases else 1
     doubts = {
         check.name: figure_doubt(check, evidence, version.judge_kind, thresholds, worth)
         for check in checks(evidence, thresholds)

@@ -214,8 +214,8 @@ _TRAFFIC = [
 _LABELS = [
     Gauge(
         "judge_label_queue_items",
-        "Records that wait for a label.",
-        lambda s: s.judge.queue.waiting if s.judge.queue else None,
+        "Records that wait for a label. Absent for a judge with neither those nor traffic.",
+        lambda s: s.standing.queue.waiting if s.traffic or s.standing.queue.waiting else None,
     ),
     Gauge(
         "judge_audit_labels",

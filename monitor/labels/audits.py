@@ -1,8 +1,10 @@
 """The monthly audit of production: drawing it, and which one is in force."""
 
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
+
+from sqlmodel import col, func, select
 
 from monitor.core.production import Production
 from monitor.core.track_record import TrackRecord
@@ -18,6 +20,7 @@ from monitor.labels.stats.production import (
 )
 from monitor.labels.tables import Draw
 from monitor.store.spend import month_of
+from monitor.store.tables import Run, State
 
 LIFETIME = timedelta(days=100)
 _TO_REPLACE = 0.8
@@ -31,9 +34,12 @@ class Candidate(NamedTuple):
     in_gap: bool
 
 
-def audit_is_due(draws: Draws, *, traffic_changed: bool) -> bool:
-    """Whether the month has no audit, or only one that is out of date and has not been begun."""
-    if not draws.config.traffic.audit_per_month:
+def audit_is_due(draws: Draws, opened_at: datetime, *, traffic_changed: bool) -> bool:
+    """Whether to audit the window that opened then.
+
+    It is due if the month has no audit, or only one that is out of date and has not been begun.
+    """
+    if not draws.config.traffic.audit_per_month or _version_changed_since(draws, opened_at):
         return False
     newest = next(reversed(draws.of("audit")), None)
     if newest is None or month_of(newest.drawn_at) != month_of(draws.now):
@@ -111,6 +117,18 @@ def production_in_force(draws: Draws) -> Production | None:
         if draws.now - draw.drawn_at > LIFETIME and not (is_failing and draw is source):
             draws.drop(draw)
     return in_force if source in draws.of("audit") else None
+
+
+def _version_changed_since(draws: Draws, moment: datetime) -> bool:
+    """Whether verdicts given since then may be those of an earlier version."""
+    own = col(Run.judge) == draws.judge.name
+    of_another = (col(Run.version) != draws.version.hash) & (col(Run.state) == State.COMPLETE)
+    last_of_another = draws.session.exec(select(func.max(Run.id)).where(own, of_another)).one()
+    if last_of_another is None:
+        return False
+    since_then = select(func.min(Run.queued_at)).where(own, col(Run.id) > last_of_another)
+    changed_at = draws.session.exec(since_then).one()
+    return changed_at is None or changed_at > moment
 
 
 def _replaces(draws: Draws, draw: Draw, newer: Production, older: Production) -> bool:

@@ -70,10 +70,8 @@ def follow_gap(
     if unsettled:
         _continue(draws, unsettled[-1], offers, uncovered, closed_at)
         return False
-    thresholds = draws.config.thresholds
-    is_condemned = any(area_of(draws, draw).faults(thresholds) for draw in draws.of("gap"))
     fresh = draws.distinct(offers)
-    if is_condemned or not fresh:
+    if not fresh:
         return False
     draw = draws.begin("gap")
     draw.gap = Gap(share=uncovered)

@@ -80,7 +80,8 @@ def _open_questions(draws: Draws) -> list[_Question]:
             questions.append(_Question("gap", progress, draws.open_items(draw)))
     is_failing = judge.production is not None and judge.production.faults(thresholds)
     if is_failing or any(area.faults(thresholds) for area in judge.areas):
-        return []
+        # The status is settled, so labels are wanted only where they would still close a gap.
+        return [question for question in questions if question.offered]
     if any(question.items and not question.progress.is_too_close for question in questions):
         return questions
     progress = gold_progress(draws)

@@ -59,7 +59,8 @@ def draw_queue(
     is_new_window = not window.compared
     if is_new_window:
         audits.note_verdict_mix(draws, window.verdicts)
-    if (is_new_window or is_new_gap) and audits.audit_is_due(draws, traffic_changed=is_new_gap):
+    is_news = is_new_window or is_new_gap
+    if is_news and audits.audit_is_due(draws, window.opened_at, traffic_changed=is_new_gap):
         candidates = [
             audits.Candidate(offer, record.in_gap)
             for offer, record in offered

@@ -11,7 +11,6 @@ from monitor.config.settings import Settings
 from monitor.core.canary_status import CanaryStatus
 from monitor.core.gold_edit import GoldReview
 from monitor.core.production import Production
-from monitor.core.queue_status import TendedQueue
 from monitor.core.reply import ModelInfo
 from monitor.core.summary import FIGURE_NAMES, Figures, Pooled, Spread
 from monitor.core.traffic_status import RejectedTraffic, TrafficStatus, Weighted
@@ -89,7 +88,6 @@ def store_fleet(db):
         with db.write() as session:
             judge = lock_judge(session, name)
             judge.production = Production(labels=50, drawn_at=now, version=judge.version, **found)
-            judge.queue = TendedQueue(advice="stop", why="")
 
     def canary(replied):
         noise = around(0.03)

@@ -46,9 +46,9 @@ def kappa_of(shares):
     return (shares[0] + shares[3] - chance) / (1 - chance)
 
 
-def from_no_labels(shares, rng, *, every_label=False):
-    """With `every_label`, a run follows each label. Otherwise one follows each round."""
-    return _settle_gold(NO_CASES, NO_CASES, shares, rng, every_label)
+def from_no_labels(shares, rng, *, per_run=None):
+    """A run follows every `per_run` labels, or else each round."""
+    return _settle_gold(NO_CASES, NO_CASES, shares, rng, per_run)
 
 
 def trusted_gold(shares, size, rng):
@@ -59,7 +59,7 @@ def trusted_gold(shares, size, rng):
             return counts
 
 
-def in_a_new_area(gold, usual, new, rng, *, every_label=False):
+def in_a_new_area(gold, usual, new, rng, *, per_run=None):
     """Label an area until told to stop, and then any usual traffic that the queue asks for."""
     counts = NO_CASES
     while True:
@@ -67,13 +67,13 @@ def in_a_new_area(gold, usual, new, rng, *, every_label=False):
         progress = area_progress(area, KIND, LIMITS, int(counts.sum()), unmeasured=0)
         if not progress.to_offer:
             break
-        counts = counts + rng.multinomial(1 if every_label else progress.to_offer, new)
+        counts = counts + rng.multinomial(min(per_run or progress.to_offer, progress.to_offer), new)
     if area.faults(LIMITS) or area.doubts(KIND, LIMITS):
         summary = _summary(tuple(gold), tuple(counts))
         trust = assess(summary, PASS_FAIL, LIMITS)
         status, _ = trust.with_more(area.faults(LIMITS), area.doubts(KIND, LIMITS))
         return Ending(status, int(counts.sum()), summary)
-    return _settle_gold(gold, counts, usual, rng, every_label)
+    return _settle_gold(gold, counts, usual, rng, per_run)
 
 
 def audited(shares, size, rng, *, records=2000, skipped=0.0):
@@ -86,7 +86,7 @@ def audited(shares, size, rng, *, records=2000, skipped=0.0):
     return audit, labels
 
 
-def _settle_gold(in_file, from_queue, shares, rng, every_label):
+def _settle_gold(in_file, from_queue, shares, rng, per_run):
     given = 0
     while True:
         summary = _summary(tuple(in_file), tuple(from_queue))
@@ -94,7 +94,7 @@ def _settle_gold(in_file, from_queue, shares, rng, every_label):
         if not offered:
             status, _ = assess(summary, PASS_FAIL, LIMITS)
             return Ending(status, int(from_queue.sum()), summary)
-        step = 1 if every_label and summary.cases >= LIMITS.min_cases else offered
+        step = min(per_run, offered) if per_run and summary.cases >= LIMITS.min_cases else offered
         from_queue = from_queue + rng.multinomial(step, shares)
         given += step
 

@@ -141,6 +141,19 @@ def test_an_audit_is_drawn_once_a_month_and_ages_out(watched):
     assert (len(watched.queue()), standing(watched).production) == (50, None)
 
 
+def test_a_window_that_spans_an_edit_of_the_judge_is_not_audited(project, watched):
+    watched.work()
+    watched.send(records(watched.rng, 100))
+    watched.db.now.advance(minutes=5)
+    project.config["judges"]["support"]["params"] = {"max_tokens": 99}
+    project.save()
+    watched.work()
+    audit_window(watched)
+    assert watched.queue() == []
+    audit_window(watched)
+    assert len(watched.queue()) == 50
+
+
 def test_a_failing_audit_stands_until_it_is_replaced(project, watched):
     watched.work()
     audit_window(watched, verdict="PASS")

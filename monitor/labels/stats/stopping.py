@@ -15,7 +15,9 @@ GIVE_UP_AFTER = 200
 """A question that this many labels have not settled is too close to call."""
 SHORTEST_ROUND = 10
 LONGEST_ROUND = 30
-FIRST_ROUND_IN_AREA = 50
+_TO_CLOSE_A_GAP = 30
+_LATER_ROUNDS_IN_AREA = 20
+_FIRST_ROUND_IN_AREA = 50
 """Fewer labels would seldom hold enough human fails to show a judge sound there."""
 _FEWEST_TO_CONDEMN = 60
 """Stopping at the first bad stretch would leave figures that are worse than the judge."""
@@ -86,14 +88,16 @@ def area_progress(
 ) -> Progress:
     """How far labels are from showing the judge sound or bad in an area.
 
-    One that needs no evidence gets a first round, and more only if that looks bad.
+    A bad one still gets the cases that close its gap. One that needs no evidence gets a first
+    round, and more only if that looks bad.
     """
-    rest_of_first_round = FIRST_ROUND_IN_AREA - area.figures.cases
+    cases = area.figures.cases
+    rest_of_first_round = max(0, _FIRST_ROUND_IN_AREA - cases)
     if area.faults(thresholds):
-        needed = 0
+        needed = max(0, _TO_CLOSE_A_GAP - cases)
     elif area.needs_evidence or area.doubts(kind, thresholds):
         needs = [doubt.labels for doubt in area_doubts(area.figures, kind, thresholds)]
         needed = max(rest_of_first_round, *needs) if needs else 0
     else:
-        needed = max(0, LONGEST_ROUND - area.figures.cases)
-    return Progress(needed, given, unmeasured, max(rest_of_first_round, LONGEST_ROUND))
+        needed = rest_of_first_round
+    return Progress(needed, given, unmeasured, max(rest_of_first_round, _LATER_ROUNDS_IN_AREA))

@@ -21,8 +21,11 @@ def standing_in_area(cases, version=PASS_FAIL):
     area = Area(found_at="2027-01-04T00:00Z", needs_evidence=True, figures=figures)
     kind = version.judge_kind
     needed = area_progress(area, kind, LIMITS, len(cases), 0).needed
-    assert bool(needed) == bool(area.doubts(kind, LIMITS) and not area.faults(LIMITS))
-    return "bad" if area.faults(LIMITS) else "open" if needed else "sound"
+    if area.faults(LIMITS):
+        assert needed == max(0, 30 - len(cases))
+        return "bad"
+    assert bool(needed) == bool(area.doubts(kind, LIMITS))
+    return "open" if needed else "sound"
 
 
 def test_a_round_counts_the_labels_that_no_run_has_had():

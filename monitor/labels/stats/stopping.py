@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from monitor.core.areas import Area, AreaFigures, area_doubts, labels_to_be_clearly_past
-from monitor.core.doubts import missing_evidence
+from monitor.core.doubts import missing_evidence, verdicts_by_side
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.summary import Pooled, Summary
 from monitor.core.thresholds import TrustThresholds, checks, clear_breaches
@@ -20,7 +20,8 @@ _LATER_ROUNDS_IN_AREA = 20
 _FIRST_ROUND_IN_AREA = 50
 """Fewer labels would seldom hold enough human fails to show a judge sound there."""
 _FEWEST_TO_CONDEMN = 60
-"""Stopping at the first bad stretch would leave figures that are worse than the judge."""
+_MOST_TO_CONDEMN = 160
+_RARER_SIDE_TO_CONDEMN = 20
 
 
 class Progress(NamedTuple):
@@ -62,17 +63,25 @@ def labels_for_gold(
         return max((doubt.labels for doubt in doubts), default=0)
     if evidence.critical_missed:
         return 0
+    found = checks(evidence, thresholds)
     new = evidence.newly_labelled
-    if new and new.cases < evidence.cases and clear_breaches(new, thresholds):
-        is_clear = True
-    else:
-        is_clear = any(check.clearly_past for check in checks(evidence, thresholds))
-    if is_clear:
-        fewest = _FEWEST_TO_CONDEMN if new else thresholds.min_cases
+    new_cases_fail = new and new.cases < evidence.cases and clear_breaches(new, thresholds)
+    if new_cases_fail or any(check.clearly_past for check in found):
+        fewest = _fewest_to_condemn(summary) if new else thresholds.min_cases
         return max(0, fewest - summary.cases)
-    past = [check for check in checks(evidence, thresholds) if check.past(check.figure.value)]
+    past = [check for check in found if check.past(check.figure.value)]
     needs = [labels_to_be_clearly_past(check, summary.cases) for check in past]
     return min(needs, default=LONGEST_ROUND)
+
+
+def _fewest_to_condemn(summary: Summary) -> int:
+    """Stopping at the first bad stretch would leave figures that are worse than the judge.
+
+    It takes more cases where passes or fails are rare, since the figures rest on those.
+    """
+    rarer = min(verdicts_by_side(summary).values(), default=summary.cases)
+    to_find_enough = _RARER_SIDE_TO_CONDEMN * summary.cases // max(rarer, 1)
+    return min(max(to_find_enough, _FEWEST_TO_CONDEMN), _MOST_TO_CONDEMN)
 
 
 def area_figures(record: TrackRecord) -> AreaFigures:

@@ -9,7 +9,7 @@ COPY requirements.txt ./
 RUN /opt/judge-monitor/bin/pip install -r requirements.txt
 COPY pyproject.toml README.md ./
 COPY monitor monitor
-COPY docs/runbooks.md docs/
+COPY docs/runbooks.md docs/mending.md docs/
 # For Claude on Bedrock or Vertex: --build-arg EXTRAS=postgres,bedrock
 ARG EXTRAS=postgres
 RUN /opt/judge-monitor/bin/pip install -r requirements.txt ".[${EXTRAS}]"

@@ -49,7 +49,8 @@ def print_indented(parts: Iterable[RenderableType]) -> None:
         output.print(Padding(part, (0, 0, 0, 2), expand=False))
 
 
-def _table(*headings: str, rows: Sequence[Sequence[str]]) -> Table:
+def text_table(*headings: str, rows: Sequence[Sequence[str]]) -> Table:
+    """A table whose first column is set left, and the others right."""
     table = Table(box=box.SIMPLE, pad_edge=False)
     for position, heading in enumerate(headings):
         table.add_column(inert(heading), justify="right" if position else "left", overflow="fold")
@@ -77,7 +78,7 @@ def _figures(summary: Summary, pooled: Pooled | None, thresholds: Thresholds) ->
             over_runs = [_value(getattr(pooled, key))] if pooled else []
             rows.append((name, _value(figure), interval, *over_runs, limits.get(key, "")))
     pool_heading = [f"over {pooled.runs} runs"] if pooled else []
-    return _table("figure", "value", "95% interval", *pool_heading, "threshold", rows=rows)
+    return text_table("figure", "value", "95% interval", *pool_heading, "threshold", rows=rows)
 
 
 def _confusion(summary: Summary, version: Version) -> Table:
@@ -89,14 +90,14 @@ def _confusion(summary: Summary, version: Version) -> Table:
         return _narrow_confusion(kind, grid)
     headings = [*(f"judge {verdict}" for verdict in grid.verdicts[:-1]), INVALID]
     rows = [(f"human {label}", *_counts(cells)) for label, cells in grid.rows.items()]
-    return _table("", *headings, rows=rows)
+    return text_table("", *headings, rows=rows)
 
 
 def _narrow_confusion(kind: JudgeKind, grid: ConfusionGrid) -> Table:
     """With the fewest words: a band's column is headed only by its lowest number."""
     headings = [lowest_class(kind, verdict) for verdict in grid.verdicts]
     rows = [(label, *_counts(cells)) for label, cells in grid.rows.items()]
-    table = _table("human ↓ judge →", *headings, rows=rows)
+    table = text_table("human ↓ judge →", *headings, rows=rows)
     table.collapse_padding = True
     return table
 
@@ -115,7 +116,7 @@ def _commonest_mistakes(grid: ConfusionGrid) -> Table:
     ]
     mistakes.sort(key=lambda mistake: -mistake[0])
     rows = [(words, f"{judgments:,}") for judgments, words in mistakes[:_MAX_MISTAKES]]
-    return _table("most often mistaken", "cases", rows=rows or [("none", "0")])
+    return text_table("most often mistaken", "cases", rows=rows or [("none", "0")])
 
 
 def _slices(summary: Summary) -> Iterator[Table]:
@@ -129,4 +130,4 @@ def _slices(summary: Summary) -> Iterator[Table]:
         if each
     ]
     if rows:
-        yield _table("slices, worst first", "cases", "kappa", FIGURE_NAMES[rate], rows=rows)
+        yield text_table("slices, worst first", "cases", "kappa", FIGURE_NAMES[rate], rows=rows)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from monitor.cli.advice import print_advice
 from monitor.cli.figures import print_figures
 from monitor.cli.terminal import errors, inert
 from monitor.config.gold import GoldConfig
@@ -14,10 +15,11 @@ from monitor.config.guess.values import Stated, judge_for
 from monitor.config.judge import JudgeConfig, Thresholds
 from monitor.config.provider import ProviderConfig
 from monitor.config.values import Source
-from monitor.core.cases import Case, QuestionKey
+from monitor.core.advice.second_look import LabelHistory
+from monitor.core.cases import Case, GoldSet, QuestionKey
 from monitor.core.comparison import Measured
 from monitor.core.errors import InputError
-from monitor.core.recorded import recorded_reader
+from monitor.core.recorded import recorded_numbers, recorded_reader
 from monitor.core.trust import Trust
 from monitor.core.version import Version
 from monitor.python.measurement import Measurement, Unread, measurement_of
@@ -49,8 +51,8 @@ def run(
     judge = _judge_of(gold, _stated(options))
     version = read_version(judge, ProviderConfig(kind="recorded"))
     files = read_gold_files(judge.gold, version)
-    cases, notes = files.gold
-    result = _measured(version, cases, judge.thresholds, len(notes.set_aside))
+    cases = files.gold.cases
+    result = _measured(version, files.gold, judge.thresholds)
 
     for caveat in files.caveats:
         errors.print(inert(caveat), style="yellow", soft_wrap=True)
@@ -60,6 +62,7 @@ def run(
         trust = Trust(result.status, result.reasons)
         about = [inert(_how_it_was_read(judge, result))]
         print_figures(file.name, trust, result, version, judge.thresholds, notes=about)
+        print_advice(result.advice, files.origins)
     return 0 if result.status == "trusted" else 1
 
 
@@ -81,9 +84,8 @@ def _judge_of(gold: GoldConfig, stated: Stated) -> JudgeConfig:
     return judge.model_copy(update={"gold": with_values})
 
 
-def _measured(
-    version: Version, cases: list[Case], thresholds: Thresholds, set_aside: int
-) -> Measurement:
+def _measured(version: Version, gold: GoldSet, thresholds: Thresholds) -> Measurement:
+    cases, notes = gold
     read = recorded_reader(version)
     verdicts: dict[QuestionKey, str | None] = {}
     unread = []
@@ -93,7 +95,14 @@ def _measured(
         verdicts[case.id, False] = verdict
         if invalid:
             unread.append(Unread(text, invalid))
-    return measurement_of(Measured(version, cases, verdicts), unread, thresholds, set_aside)
+    return measurement_of(
+        Measured(version, cases, verdicts),
+        unread,
+        thresholds,
+        set_aside=len(notes.set_aside),
+        numbers_behind=recorded_numbers(version, cases),
+        history=LabelHistory(notes.disputes),
+    )
 
 
 def _option(setting: str) -> str:

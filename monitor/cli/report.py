@@ -7,14 +7,16 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from monitor.cli.advice import print_advice, where
 from monitor.cli.figures import print_figures, print_indented
 from monitor.cli.terminal import inert, output
-from monitor.core.cases import Origin
+from monitor.core.advice.models import Advice
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.phrases import money
 from monitor.core.text import shorten
 from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
+from monitor.judges.advice import advice_on
 from monitor.replica.context import Context
 from monitor.store.gold import load_fields
 from monitor.store.gold_rows import origins
@@ -31,7 +33,7 @@ _EXAMPLE_HEADINGS: dict[Only, str] = {
 
 
 def print_report(ctx: Context, run: Run, version: Version) -> None:
-    """Print a complete run's status, its figures, and a few of the cases that went wrong."""
+    """Print a complete run's status, its figures, a few of its errors, and what would help."""
     standing = ctx.standings.one(run.judge, removed_too=True)
     trust = standing.trust_of(run, version)
     summary = run.summary
@@ -45,7 +47,16 @@ def print_report(ctx: Context, run: Run, version: Version) -> None:
     thresholds = standing.config.thresholds
     print_figures(run.judge, trust, summary, version, thresholds, pooled=run.pooled, notes=notes)
     print_indented([*_change(run), *_examples(ctx, run, version)])
+    if advice := advice_on(run, standing):
+        _print_advice(ctx, run, advice)
     output.print()
+
+
+def _print_advice(ctx: Context, run: Run, advice: Advice) -> None:
+    listed = advice.second_look.labels if advice.second_look else []
+    with ctx.db.read() as session:
+        places = origins(session, run.judge, [each.case_id for each in listed]) if listed else {}
+    print_advice(advice, places, ctx.settings.url)
 
 
 def _change(run: Run) -> Iterator[str]:
@@ -74,18 +85,13 @@ def _examples(ctx: Context, run: Run, version: Version) -> Iterator[RenderableTy
                 grid = Table.grid(padding=(0, 2))
                 grid.add_column(style="dim", no_wrap=True)
                 if origin := places.get(judgment.case_id):
-                    grid.add_row("case", inert(_where(origin)))
+                    grid.add_row("case", inert(where(origin)))
                 for name, text in judgment.shown(cases, version).items():
                     grid.add_row(inert(name), inert(shorten(text, 160)))
                 grid.add_row("human", inert(kind.class_title(judgment.label)))
                 said = shorten(judgment.reply or "", 160)
                 grid.add_row("judge", inert(f"{_verdict(judgment, kind, reader)}: {said}"))
                 yield Padding(grid, (0, 0, 1, 2), expand=False)
-
-
-def _where(origin: Origin) -> str:
-    place = f"{origin.file} {origin.place}"
-    return f"{origin.own_id} ({place})" if origin.own_id else place
 
 
 def _verdict(judgment: JudgmentView, kind: JudgeKind, reader: VerdictReader) -> str:

@@ -71,6 +71,8 @@ class GoldNotes(BaseModel):
     """Each label word that occurs, and the class (or `skip`) that it maps to."""
     set_aside: list[Remark] = []
     disputed: list[Remark] = []
+    disputes: dict[str, str] = {}
+    """By id, how the raters were split on each disputed case that was kept."""
     human_ceiling: list[RaterPair] = []
     majorities: dict[str, str | None] = Field({}, exclude=True)
     """By id, the majority's label for each case whose label is a mean. An upgrade needs it."""

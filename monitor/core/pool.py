@@ -66,8 +66,7 @@ class Pool:
 
     def summary(self) -> Pooled:
         """The figures in which a case counts once, as the mean of its runs."""
-        version, cases, _ = self._latest
-        card = self._card
+        cases, card = self._latest.cases, self._card
         figures = self._figures(np.full(len(self._sizes), True))
         every_run = np.concatenate(self._codes)
         confusion = confusion_of(card, every_run, (self._shares * self._sizes).ravel())
@@ -80,7 +79,7 @@ class Pool:
             invalid_by_class=invalid_by_class(card.kind, confusion),
             critical_cases=len(critical),
             critical_missed=sum(
-                any(missed(version, case, run) for run in self._verdicts) for case in critical
+                any(missed(card.kind, case, run) for run in self._verdicts) for case in critical
             ),
             newly_labelled=self._figures(self._queued) if self._queued.any() else None,
         )

@@ -71,6 +71,14 @@ def decided_label(kind: JudgeKind, labels: Sequence[str]) -> str | None:
     return kind.decide([label for label in labels if label != SKIP])
 
 
+def dispute_among(kind: JudgeKind, labels: Sequence[str]) -> str | None:
+    """Such as "2 for pass, 1 for fail", or None if the raters of a case agree well enough."""
+    if not kind.is_dispute(labels):
+        return None
+    counts = Counter(labels).most_common()
+    return ", ".join(f"{count} for {kind.class_title(name)}" for name, count in counts)
+
+
 def merge(rows: Iterable[LabelledRow], version: Version) -> GoldSet:
     """One case for each distinct set of fields, in order of first appearance."""
     kind = version.judge_kind
@@ -94,6 +102,8 @@ def merge(rows: Iterable[LabelledRow], version: Version) -> GoldSet:
         if decision.dispute:
             outcome = f"kept as {kind.class_title(decision.kept)}" if decision.kept else "set aside"
             notes.disputed.append(_remark(group, f"{decision.dispute}: {outcome}"))
+        if decision.dispute and decision.kept:
+            notes.disputes[cases[-1].id] = decision.dispute
         if decision.votes > 1 and kind.is_ordered and decision.kept:
             notes.majorities[cases[-1].id] = majority(_labels(votes))
         if decision.votes > 1:
@@ -154,11 +164,7 @@ def _decide(kind: JudgeKind, votes: Votes) -> _Decision:
     labels = _labels(votes)
     label = decided_label(kind, labels)
     kept = label if label and kind.is_class(label) else None
-    if not kind.is_dispute(labels):
-        return _Decision(label, kept, len(labels), dispute=None)
-    counts = Counter(labels).most_common()
-    tally = ", ".join(f"{count} for {kind.class_title(name)}" for name, count in counts)
-    return _Decision(label, kept, len(labels), tally)
+    return _Decision(label, kept, len(labels), dispute_among(kind, labels))
 
 
 def _case(group: list[LabelledRow], label: str) -> Case:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from monitor.core.cases import Case, GoldSet, Origin, case_id
-from monitor.core.gold import LabelValues, given_verdict_reader
+from monitor.core.gold import LabelValues, given_verdict_reader, label_word
 from monitor.core.gold_rows import FileRow, SortedRows, texts_of, with_unlabelled
 from monitor.core.phrases import counted
 from monitor.core.raters import merge
@@ -28,6 +28,27 @@ def recorded_reader(version: Version) -> Callable[[str], ReadVerdict]:
         return ReadVerdict(name, None) if name else read_reply(text)
 
     return read
+
+
+def number_reader(version: Version) -> Callable[[str], float | None]:
+    """A function that gives the number behind a recorded verdict, or None if it has none."""
+    scale = version.judge_kind.verdict_forms.scale
+    in_reply = VerdictReader(version).number_behind
+
+    @cache
+    def read(text: str) -> float | None:
+        number = scale.read(label_word(text)) if scale and len(text) <= _LONGEST_VALUE else None
+        return float(number) if number else in_reply(text)
+
+    return read
+
+
+def recorded_numbers(version: Version, cases: Sequence[Case]) -> list[float | None]:
+    """The number behind each case's recorded verdict. Empty unless the verdicts hide one."""
+    if not version.judge_kind.cuts_a_number:
+        return []
+    read = number_reader(version)
+    return [read(case.recorded or "") for case in cases]
 
 
 def in_the_judges_words(version: Version, values: LabelValues) -> Callable[[str], str]:
@@ -66,6 +87,8 @@ def recorded_cases(
 
     found = [(case, first_rows[case.fields[_KEY]]) for case in merged]
     cases, origins = _named(found)
+    new_ids = {old.id: new.id for old, new in zip(merged, cases, strict=True)}
+    notes.disputes = {new_ids[name]: dispute for name, dispute in notes.disputes.items()}
     voted = {texts_of(each.row.fields) for each in read if each.row.votes}
     blank = [each for each in read if not each.row.votes]
     return with_unlabelled(GoldSet(cases, notes), origins, voted, blank, version)

@@ -12,7 +12,6 @@ from monitor.core.confusion import band_title, lowest_class
 from monitor.core.figure import Figure
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.length_bias import length_bias
-from monitor.core.outcome import Outcome, outcome_of
 from monitor.core.resampling import Codes, Floats, equal_rows, tally
 from monitor.core.scorecard import Scorecard
 from monitor.core.summary import INVALID, Figures, PassCounts, Slice, Summary
@@ -64,22 +63,28 @@ def summarise(version: Version, cases: Sequence[Case], verdicts: Verdicts) -> Su
         sampled_passes=pass_counts(card, tally(codes[~queued & ~critical], card.rows).totals),
         invalid_by_class=invalid_by_class(kind, confusion),
         critical_cases=int(critical.sum()),
-        critical_missed=sum(missed(version, case, verdicts) for case in cases if case.critical),
+        critical_missed=sum(missed(kind, case, verdicts) for case in cases if case.critical),
         slices=slices,
         slices_left_out=left_out,
         newly_labelled=card.figures(codes[queued]) if queued.any() else None,
     )
 
 
-def missed(version: Version, case: Case, verdicts: Verdicts) -> bool:
-    """Whether a verdict is wrong or invalid. Where classes pass or fail, the right side will do."""
-    kind = version.judge_kind
-    right = {Outcome.AGREES, Outcome.DISAGREES} if kind.has_passing else {Outcome.AGREES}
-    outcomes = {
-        outcome_of(version, kind.presented_label(case.label, swapped), verdicts[case.id, swapped])
+def missed(kind: JudgeKind, case: Case, verdicts: Verdicts) -> bool:
+    """Whether a case's verdict is wrong or invalid in any order."""
+    return not all(
+        is_right(kind, kind.presented_label(case.label, swapped), verdicts[case.id, swapped])
         for swapped in kind.orders
-    }
-    return not outcomes <= right
+    )
+
+
+def is_right(kind: JudgeKind, label: str, verdict: str | None) -> bool:
+    """Whether a verdict agrees. Where classes pass or fail, the right side will do."""
+    if verdict is None:
+        return False
+    if kind.has_passing:
+        return kind.passes(verdict) == kind.passes(label)
+    return kind.agrees(label, verdict)
 
 
 def confusion_of(

@@ -37,11 +37,12 @@ class TrackRecord(NamedTuple):
 
     def missed_cases(self) -> list[Case]:
         """The cases with any verdict that is wrong or invalid."""
+        kind = self.version.judge_kind
         runs = [self.verdicts, *self.earlier]
         return [
             case
             for case in self.cases
-            if any(missed(self.version, case, run) for run in runs if (case.id, False) in run)
+            if any(missed(kind, case, run) for run in runs if (case.id, False) in run)
         ]
 
 

@@ -1,7 +1,7 @@
 """`monitor.measure`: the figures of two columns, one of labels and one of verdicts."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from enum import Enum
 from functools import cache
@@ -16,8 +16,8 @@ from monitor.core.cases import Case, QuestionKey
 from monitor.core.comparison import Measured
 from monitor.core.errors import InputError
 from monitor.core.gold import SKIP, label_reader, label_word
-from monitor.core.recorded import in_the_judges_words, recorded_reader
-from monitor.core.scale import number_text
+from monitor.core.recorded import in_the_judges_words, number_reader, recorded_reader
+from monitor.core.scale import DECIMALS, number_text
 from monitor.core.version import Version
 from monitor.python.errors import as_monitor_error
 from monitor.python.measurement import Measurement, Unread, measurement_of
@@ -61,20 +61,43 @@ def _measured(judge: JudgeConfig, labels: list[Value], verdicts: list[Value]) ->
     label_classes = map(_label_reader(judge, version), labels)
     readings = map(_verdict_reader(judge, version), verdicts)
 
+    alike: dict[tuple[str, str | Unread], list[Value]] = defaultdict(list)
+    for label, reading, value in zip(label_classes, readings, verdicts, strict=True):
+        alike[label, reading].append(value)
+
     # Rows that read alike are one object many times over, and a case's id is its verdict.
     cases: list[Case] = []
     read: dict[QuestionKey, str | None] = {}
     unread: list[Unread] = []
-    for (label, verdict), rows in Counter(zip(label_classes, readings, strict=True)).items():
+    given: list[Value] = []
+    for (label, verdict), values in alike.items():
         if label == SKIP:
             continue
         if isinstance(verdict, Unread):
-            unread += [verdict] * rows
+            unread += [verdict] * len(values)
             verdict = ""
         read[verdict, False] = verdict or None
-        cases += [Case(verdict, _NOTHING, label, slices=_NOTHING)] * rows
+        cases += [Case(verdict, _NOTHING, label, slices=_NOTHING)] * len(values)
+        given += values
     set_aside = len(labels) - len(cases)
-    return measurement_of(Measured(version, cases, read), unread, judge.thresholds, set_aside)
+    measured, numbers = Measured(version, cases, read), _numbers_behind(version, given)
+    return measurement_of(measured, unread, judge.thresholds, set_aside, numbers)
+
+
+def _numbers_behind(version: Version, verdicts: list[Value]) -> list[float | None]:
+    """The number that each verdict is or states. Empty unless a pass mark hides it."""
+    kind = version.judge_kind
+    scale = kind.verdict_forms.scale
+    if not (scale and kind.cuts_a_number):
+        return []
+    read_text = number_reader(version)
+
+    def read(value: Value) -> float | None:
+        if isinstance(value, float) and scale.low <= value <= scale.high:
+            return round(value, DECIMALS)
+        return read_text(text_of(value))
+
+    return list(map(read, verdicts))
 
 
 def _label_reader(judge: JudgeConfig, version: Version) -> Callable[[Value], str]:

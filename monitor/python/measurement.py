@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from monitor.config.judge import Thresholds
+from monitor.core.advice.advise import advise
+from monitor.core.advice.leads import find_leads
+from monitor.core.advice.models import Advice
+from monitor.core.advice.second_look import LabelHistory
 from monitor.core.comparison import Measured
 from monitor.core.errors import InputError
 from monitor.core.kinds.table import KindName
@@ -25,6 +29,8 @@ class Measurement(Summary):
     """As it was given, or worked out from the values."""
     set_aside: int
     """The rows that have no label."""
+    advice: Advice
+    """What would help."""
 
     def __repr_args__(self) -> list[tuple[str, object]]:
         return [(name, getattr(self, name)) for name in _SHOWN]
@@ -38,9 +44,14 @@ class Unread(NamedTuple):
 
 
 def measurement_of(
-    measured: Measured, unread: Sequence[Unread], thresholds: Thresholds, set_aside: int
+    measured: Measured,
+    unread: Sequence[Unread],
+    thresholds: Thresholds,
+    set_aside: int,
+    numbers_behind: Sequence[float | None],
+    history: LabelHistory | None = None,
 ) -> Measurement:
-    """The figures and status that a judge's first run would get for these verdicts."""
+    """The figures, status and advice that a judge's first run would get for these verdicts."""
     if not measured.cases:
         raise InputError("No row has a label, so there is nothing to measure.")
     summary = summarise(*measured)
@@ -48,5 +59,14 @@ def measurement_of(
         summary.invalid_reasons = dict(Counter(each.reason for each in unread).most_common())
         summary.invalid_example = shorten(unread[0].text)
     trust = assess(summary, measured.version, thresholds)
-    kind = measured.version.kind
-    return Measurement(**dict(summary), **trust._asdict(), kind=kind, set_aside=set_aside)
+    limit = thresholds.max_false_positive_rate
+    summary.leads = find_leads(
+        measured, summary.kappa, limit, numbers_behind=numbers_behind, history=history
+    )
+    return Measurement(
+        **dict(summary),
+        **trust._asdict(),
+        kind=measured.version.kind,
+        set_aside=set_aside,
+        advice=advise(summary.leads, measured.version.judge_kind, thresholds),
+    )

@@ -1,5 +1,6 @@
 """Read a run's stored replies as this release does."""
 
+from collections.abc import Iterator
 from typing import cast
 
 from sqlmodel import Session, col, select
@@ -19,17 +20,20 @@ def read_again(session: Session, run_id: int, version: Version) -> dict[Question
     """The verdict in each of the run's replies whose text is still kept."""
     reader, read_recorded = VerdictReader(version), recorded_reader(version)
 
-    def read(text: str, stop: str) -> ReadVerdict:
-        return read_recorded(text) if version.is_recorded else reader.read(text, cast(Stop, stop))
+    def read(text: str, stop: Stop) -> ReadVerdict:
+        return read_recorded(text) if version.is_recorded else reader.read(text, stop)
 
+    return {key: read(text, stop) for key, text, stop in kept_replies(session, run_id)}
+
+
+def kept_replies(session: Session, run_id: int) -> Iterator[tuple[QuestionKey, str, Stop]]:
+    """Each of the run's replies whose text is still kept, with few in memory at a time."""
     replies = (
         select(Judgment.case_id, Judgment.swapped, StoredReply.text, StoredReply.stop)
         .join(StoredReply, col(Judgment.reply_id) == StoredReply.id)
         .where(in_run(run_id))
         .execution_options(yield_per=_REPLIES_AT_ONCE)
     )
-    return {
-        (case_id, swapped): read(text, stop)
-        for case_id, swapped, text, stop in session.exec(replies)
-        if text is not None
-    }
+    for case_id, swapped, text, stop in session.exec(replies):
+        if text is not None:
+            yield (case_id, swapped), text, cast(Stop, stop)

@@ -18,7 +18,7 @@ from monitor.core.errors import InputError
 from monitor.store.database import StorageError
 from monitor.store.judges import UnknownJudgeError
 from monitor.web.inputs import MAX_ID
-from monitor.web.pages import charts, choices, fields, wording
+from monitor.web.pages import advice, charts, choices, fields, wording
 from monitor.web.pages.users import SignInNeededError
 
 RunId = Annotated[int, Path(ge=1, le=MAX_ID)]
@@ -50,6 +50,7 @@ _templates.filters.update(
     meter=charts.meter,
     spark=charts.spark,
     chart=charts.chart,
+    curve_plot=advice.curve_plot,
     choices=choices.choices_for,
     label_title=choices.title_of,
     side_by_side=fields.side_by_side,

@@ -6,6 +6,7 @@ from sqlmodel import Session
 from monitor.config.judge import Thresholds
 from monitor.core.confusion import confusion_grid
 from monitor.core.thresholds import checks
+from monitor.judges.advice import advice_on
 from monitor.runs.gold_diff import gold_edit_since
 from monitor.store.gold_rows import origins
 from monitor.store.judges import load_version
@@ -13,8 +14,9 @@ from monitor.store.judgments import Only
 from monitor.store.tables import Run
 from monitor.web.inputs import Ctx, Offset
 from monitor.web.pages import cases
+from monitor.web.pages.advice import labels_to_check
 from monitor.web.pages.changes import changes_between
-from monitor.web.pages.rendering import RunId, page_router, render
+from monitor.web.pages.rendering import RunId, page_router, redirect, render
 
 router = page_router()
 
@@ -25,6 +27,15 @@ def find_run(session: Session, run_id: int) -> Run:
     if run := session.get(Run, run_id):
         return run
     raise HTTPException(404, f"There is no run {run_id}.")
+
+
+@router.get("/judges/{name}/advice")
+def latest_advice(request: Request, ctx: Ctx, name: str) -> Response:
+    """Lead to the last complete run's advice, since each correction makes a newer run."""
+    judge = ctx.standings.one(name).judge
+    if judge.last_run_id is None:
+        return redirect(request, f"/judges/{judge.name}")
+    return redirect(request, f"/runs/{judge.last_run_id}#advice")
 
 
 @router.get("/runs/{run_id}")
@@ -48,6 +59,7 @@ def run_page(
         counts = cases.counts(session, run, version)
         listed = cases.listed(session, run, version, show, offset, _CASES_PER_PAGE)
     standing = ctx.standings.one(run.judge, removed_too=True)
+    advice = advice_on(run, standing)
     today = standing.config.thresholds if standing.config else None
     thresholds = run.thresholds_then or today
     return render(
@@ -63,6 +75,8 @@ def run_page(
             check.name: check for check in (checks(figures, thresholds) if thresholds else ())
         },
         moved_thresholds=_moved(run.thresholds_then, today),
+        advice=advice,
+        to_check=labels_to_check(ctx.db, run, advice),
         edited=edited,
         origins=places,
         edits_offset=edits_offset,

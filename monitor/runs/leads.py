@@ -1,0 +1,87 @@
+"""Read what is stored about a finishing run, and find its leads."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, select
+
+from monitor.config.judge import Thresholds
+from monitor.core.advice.leads import find_leads
+from monitor.core.advice.models import Leads
+from monitor.core.advice.second_look import LabelHistory
+from monitor.core.cases import Verdicts
+from monitor.core.comparison import Measured
+from monitor.core.figure import Figure
+from monitor.core.gold import SKIP
+from monitor.core.kinds.base import JudgeKind
+from monitor.core.raters import dispute_among
+from monitor.core.recorded import recorded_numbers
+from monitor.core.verdict import SlowPatternError, VerdictReader
+from monitor.runs.rereading import kept_replies
+from monitor.store.gold_rows import origins
+from monitor.store.labels import Label
+from monitor.store.tables import Judge, JudgeNotes, Run
+
+
+def leads_of(
+    session: Session,
+    run: Run,
+    measured: Measured,
+    kappa: Figure | None,
+    earlier: Sequence[Verdicts],
+) -> Leads:
+    """The leads of a run whose every question has its judgment. `earlier` are its pool's."""
+    config = session.get_one(Judge, run.judge).config
+    thresholds = config.thresholds if config else Thresholds()
+    spent = session.get_one(Run, run.id)
+    leads = find_leads(
+        measured,
+        kappa,
+        thresholds.max_false_positive_rate,
+        numbers_behind=_numbers_behind(session, run, measured),
+        history=_history(session, run.judge, measured.version.judge_kind, earlier),
+        cost_per_call=spent.cost_usd / spent.calls if spent.cost_usd and spent.calls else None,
+    )
+    if leads.second_look:
+        labels = {label.case_id: label for label in leads.second_look.labels}
+        for case_id, origin in origins(session, run.judge, labels).items():
+            labels[case_id].own_id = origin.own_id
+    return leads
+
+
+def _numbers_behind(session: Session, run: Run, measured: Measured) -> list[float | None]:
+    """Each case's number, read again from its reply. Empty unless the verdicts hide one."""
+    version, cases, _ = measured
+    if not version.judge_kind.cuts_a_number:
+        return []
+    if version.is_recorded:
+        return recorded_numbers(version, cases)
+    reader = VerdictReader(version)
+    try:
+        numbers = {
+            case_id: reader.number_behind(text, stop)
+            for (case_id, _), text, stop in kept_replies(session, run.id)
+        }
+    except SlowPatternError:  # It was in time when the reply came, so the run itself is sound.
+        return []
+    return [numbers.get(case.id) for case in cases]
+
+
+def _history(
+    session: Session, judge_name: str, kind: JudgeKind, earlier: Sequence[Verdicts]
+) -> LabelHistory:
+    """The disputes in the gold files and in the label queue, and what has been checked since."""
+    given = select(Label.item, Label.label, Label.was).where(
+        Label.judge == judge_name, ~col(Label.replaced), ~col(Label.lapsed), Label.label != SKIP
+    )
+    votes = defaultdict(list)
+    checked = set()
+    for item, label, was in session.exec(given):
+        if was is not None:
+            checked.add(item)
+        elif label and kind.is_class(label):
+            votes[item].append(label)
+    in_queue = {item: dispute_among(kind, labels) for item, labels in votes.items()}
+    stored = session.get(JudgeNotes, judge_name)
+    disputes = in_queue | (stored.notes.disputes if stored else {})
+    return LabelHistory({item: text for item, text in disputes.items() if text}, checked, earlier)

@@ -89,9 +89,14 @@ def _examples(ctx: Context, run: Run, version: Version) -> Iterator[RenderableTy
                 for name, text in judgment.shown(cases, version).items():
                     grid.add_row(inert(name), inert(shorten(text, 160)))
                 grid.add_row("human", inert(kind.class_title(judgment.label)))
-                said = shorten(judgment.reply or "", 160)
-                grid.add_row("judge", inert(f"{_verdict(judgment, kind, reader)}: {said}"))
+                grid.add_row("judge", inert(_what_it_said(judgment, kind, reader)))
                 yield Padding(grid, (0, 0, 1, 2), expand=False)
+
+
+def _what_it_said(judgment: JudgmentView, kind: JudgeKind, reader: VerdictReader) -> str:
+    """The verdict, then the start of the reply unless that says no more."""
+    verdict, reply = _verdict(judgment, kind, reader), shorten(judgment.reply or "", 160)
+    return verdict if reply.casefold() in ("", verdict.casefold()) else f"{verdict}: {reply}"
 
 
 def _verdict(judgment: JudgmentView, kind: JudgeKind, reader: VerdictReader) -> str:

@@ -14,6 +14,12 @@ from monitor.core.kinds.base import JudgeKind
 from monitor.core.scale import number_text
 from monitor.core.thresholds import TrustThresholds, beyond
 
+_WORTH_AT_THE_STRICTEST = 0.5
+"""What a human fail counts for in the interval of the strictest mark.
+
+Where no mark truly meets the limit, that one is suggested only after a lucky sample.
+"""
+
 
 def suggest_mark(curve: Curve, kind: JudgeKind, thresholds: TrustThresholds) -> PassMark | None:
     """The best mark, or that there is none. None if the present one is about as good."""
@@ -94,20 +100,22 @@ def _held_out_rates(curve: Curve, best: Mark, limit: float) -> tuple[Figure, Fig
     without_one = _best_mark(curve, allowed_without_one(limit, curve.human_fails))
     assert without_one
     rests_on_one_pass = best.narrow_passes == 1
+    is_strictest = best == _marks_that_pass_something(curve)[-1]
+    worth = _WORTH_AT_THE_STRICTEST if is_strictest else 1
     return (
-        _rate(without_one.false_passes, best.false_passes, curve.human_fails),
+        _rate(without_one.false_passes, best.false_passes, curve.human_fails, worth),
         _rate(best.false_fails + rests_on_one_pass, best.false_fails, curve.human_passes),
     )
 
 
-def _rate(held_out_errors: int, own_errors: int, cases: int) -> Figure:
+def _rate(held_out_errors: int, own_errors: int, cases: int, worth: float = 1) -> Figure:
     """The held-out rate, with an interval that reaches down to that of the mark's own errors.
 
     Where many cases share a number, holding one out can move the mark a long way.
     """
     from monitor.core.agreement import rate  # Here, so that `status` seldom waits for NumPy.
 
-    held_out, own = rate(held_out_errors, cases), rate(own_errors, cases)
+    held_out, own = rate(worth * held_out_errors, worth * cases), rate(own_errors, cases)
     assert held_out
     assert own
     return Figure.around(held_out.value, own.low, held_out.high)

@@ -102,6 +102,8 @@ def test_labels_and_corrections_reach_the_run_and_the_export(project, daemon, na
     assert daemon.http.post(f"/judges/{name}/label", data={"id": item, "label": given}).is_redirect
 
     case = daemon.get(f"runs/{first['id']}/judgments")["items"][0]["case_id"]
+    uncorrected = daemon.http.get(f"/judges/{name}/cases/{case}").raise_for_status()
+    assert "Withdraw my label" not in uncorrected.text
     form = {"label": given, "why": "<b>misread</b>"}
     assert daemon.http.post(f"/judges/{name}/cases/{case}", data=form).is_redirect
     run = daemon.settled(name, runs=2)

@@ -140,15 +140,19 @@ def unreadable_verdicts(version: Version, cases: Sequence[Case]) -> Iterator[str
 def has_new_verdicts(before: Sequence[Case], after: Sequence[Case]) -> bool:
     """Whether `after` is a fresh export, and not only `before` with rows removed or relabelled.
 
-    Where most rows share their text, a smaller export looks like a removal, so any change counts.
+    Where rows look alike, a smaller export looks like a removal, so any change counts.
     """
     if not any(case.recorded is not None for case in after):
         return False
     if _verdicts(after) - _verdicts(before):
         return True
-    texts = {case_id(case.fields) for case in before}
-    rows_are_alike = 2 * len(texts) <= len(before)
-    return rows_are_alike and {case.id for case in before} != {case.id for case in after}
+    return look_alike(before) and {case.id for case in before} != {case.id for case in after}
+
+
+def look_alike(cases: Sequence[Case]) -> bool:
+    """Whether most share their text, so that a row of one export cannot be found in the next."""
+    texts = {texts_of(case.fields) for case in cases}
+    return 2 * len(texts) <= len(cases)
 
 
 def _verdicts(cases: Sequence[Case]) -> Counter[tuple[str, str | None]]:

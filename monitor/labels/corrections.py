@@ -1,12 +1,13 @@
 """What an edit of the gold files does to the corrections of them."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from sqlmodel import Session
 
 from monitor.core.cases import Case, case_id
 from monitor.core.gold_edit import VersionCases, same_cases
+from monitor.core.recorded import has_new_verdicts, look_alike
 from monitor.core.version import Version
 from monitor.labels.history import corrections_in_force
 from monitor.store.gold import AcceptedGold, load_cases
@@ -29,7 +30,7 @@ def follow_file_edit(
     file_labels = {case.id: case.label for case in after.cases}
     # A case's id changes with the columns that the rubric shows.
     new_ids = {old.id: new.id for old, new in same_cases(before, after)}
-    untraceable = _thinned_repeats(before, after)
+    untraceable = _untraceable(before.cases, after.cases)
 
     for correction in corrections:
         if correction.item in untraceable:
@@ -41,14 +42,18 @@ def follow_file_edit(
             correction.lapsed = file_labels[correction.item] != correction.file_label
 
 
-def _thinned_repeats(before: VersionCases, after: VersionCases) -> set[str]:
-    """The ids of recorded rows that repeat each other, where the files now have fewer of them.
+def _untraceable(before: Sequence[Case], after: Sequence[Case]) -> set[str]:
+    """The ids of the recorded rows that cannot be found again, though a row may now have that id.
 
-    Nothing tells which of them was relabelled, and the ids of the rest have moved up.
+    Rows that repeat each other are only numbered. Once there are fewer, the numbers have moved up.
     """
-    repeats = [case for case in before.cases if case.id != case_id(case.fields)]
-    lost = Counter(map(_content, repeats)) - Counter(map(_content, after.cases if repeats else ()))
-    return {case.id for case in repeats if _content(case) in lost}
+    if look_alike(before) and has_new_verdicts(before, after):
+        return {case.id for case in before}
+    repeats = [case for case in before if case.id != case_id(case.fields)]
+    if not repeats:
+        return set()
+    thinned = Counter(map(_content, repeats)) - Counter(map(_content, after))
+    return {case.id for case in repeats if _content(case) in thinned}
 
 
 def _content(case: Case) -> Hashable:

@@ -47,3 +47,24 @@ def test_a_labelled_record_of_traffic_keeps_productions_verdict(replica, project
     assert [(case.label, case.recorded) for case in gold_set(replica)][-1] == ("fail", "pass")
     export = export_gold(replica.ctx, "support", None).file.content.decode()
     assert export.endswith("new,fail,pass,exported queued\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "corrections_left"),
+    [("human,judge", "{1}", 0), ("answer,human,judge", "{0},{1}", 1)],
+    ids=["no text", "one text twice"],
+)
+def test_a_correction_reaches_a_fresh_export_only_by_its_text(
+    replica, project, header, row, corrections_left
+):
+    def export(passes):
+        rows = [row.format("twice", "fail,pass")] * 2
+        rows += [row.format(number, "pass,pass") for number in range(passes)]
+        return "\n".join([header, *rows])
+
+    recorded_judge(project, export(passes=3))
+    replica.sync()
+    give_labels(replica.ctx, "support", [(gold_set(replica)[0].id, "pass")], "Ada")
+    project.write("export.csv", export(passes=4))
+    replica.sync()
+    assert [case.label for case in gold_set(replica)].count("fail") == 2 - corrections_left

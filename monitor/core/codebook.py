@@ -47,7 +47,7 @@ class Codebook(ABC):
         """The best and worst cases that the judge could meet: a label, then each verdict."""
 
     def banded(self, codes: Codes) -> Codes | None:
-        """The start of each one's band, or None if a table can show them as they are."""
+        """The start of each one's band, or None if they are few, or all among the kind's classes."""
         return None
 
 
@@ -123,7 +123,9 @@ class NumbersOnAScale(Codebook):
         return np.array(list(product((0, self._top), (0, self._top, self.invalid))))
 
     def banded(self, codes: Codes) -> Codes | None:
-        if len(np.unique(codes[codes != self.invalid])) <= MOST_ROWS:
+        used = np.unique(codes[codes != self.invalid])
+        are_listed = np.isin(used, self.codes(self.kind.classes)).all()
+        if are_listed or len(used) <= MOST_ROWS:
             return None
         numbers = self._scale.band_starts(self.kind.pass_mark)
         starts = np.array([*map(self._scale.place, numbers), self.invalid])

@@ -1,6 +1,7 @@
 """The table of labels against verdicts, kept small enough to read.
 
-Its keys are classes. Where a scale has too many different numbers, they are the titles of bands.
+Its keys are classes, or the titles of bands where a run has many different decimals. Many whole
+scores are stored as they are, and banded only to be shown.
 """
 
 from collections import Counter, defaultdict
@@ -57,9 +58,8 @@ def label_counts(kind: JudgeKind, counts: Mapping[str, int]) -> dict[str, int]:
 
 
 def confusion_grid(kind: JudgeKind, confusion: Confusion) -> ConfusionGrid:
-    """Lay out a stored table. An earlier release stored every score, so those are banded here."""
-    given = {verdict for row in confusion.values() for verdict in row} - {INVALID}
-    titles = _titles(kind, {*confusion, *given}) | {INVALID: INVALID}
+    """Lay out a stored table, in bands if it has many different numbers."""
+    titles = table_titles(kind, confusion) | {INVALID: INVALID}
     table: dict[str, Counter[str]] = defaultdict(Counter)
     for label, row in confusion.items():
         for verdict, count in row.items():
@@ -75,6 +75,12 @@ def confusion_grid(kind: JudgeKind, confusion: Confusion) -> ConfusionGrid:
         if label in table
     }
     return ConfusionGrid([*map(kind.class_title, keys), INVALID], rows)
+
+
+def table_titles(kind: JudgeKind, confusion: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    """What each label and verdict of a stored table is counted under."""
+    verdicts = {verdict for row in confusion.values() for verdict in row} - {INVALID}
+    return _titles(kind, {*confusion, *verdicts})
 
 
 def _titles(kind: JudgeKind, keys: Iterable[str]) -> dict[str, str]:

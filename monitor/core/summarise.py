@@ -8,7 +8,7 @@ import numpy as np
 
 from monitor.core.agreement import rate
 from monitor.core.cases import Case, Verdicts
-from monitor.core.confusion import band_title, lowest_class
+from monitor.core.confusion import band_title, lowest_class, table_titles
 from monitor.core.figure import Figure
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.length_bias import length_bias
@@ -112,13 +112,16 @@ def invalid_by_class(
     kind: JudgeKind, confusion: Mapping[str, Mapping[str, float]]
 ) -> dict[str, float]:
     """The invalid rate of each human class, or of passes and fails where the kind has those."""
+    titles = table_titles(kind, confusion)
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     for label, row in confusion.items():
-        if kind.has_passing:
-            groups[kind.pass_or_fail(lowest_class(kind, label))].update(row)
-        elif _says_enough(kind, row):
-            groups[label].update(row)
-    return {name: round(row[INVALID] / row.total(), 12) for name, row in groups.items()}
+        name = kind.pass_or_fail(lowest_class(kind, label)) if kind.has_passing else titles[label]
+        groups[name].update(row)
+    return {
+        name: round(row[INVALID] / row.total(), 12)
+        for name, row in groups.items()
+        if kind.has_passing or _says_enough(kind, row)
+    }
 
 
 def _says_enough(kind: JudgeKind, row: Mapping[str, float]) -> bool:

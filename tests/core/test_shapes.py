@@ -72,12 +72,20 @@ def test_distinct_decimals_take_linear_memory_and_a_small_table():
     assert sum(sum(row.values()) for row in summary.confusion.values()) == 10_000
 
 
-def test_no_band_holds_both_passes_and_fails_and_an_old_table_is_banded_too():
+def test_whole_scores_are_stored_as_they_are_but_their_invalid_rates_go_by_band():
+    labels = [*map(str, range(100))] * 2
+    verdicts = [None if int(label) < 4 else label for label in labels]
+    summary = summarise(*measured(scored(0, 100), labels, verdicts))
+    assert summary.confusion["73"] == {"73": 2}
+    assert summary.invalid_by_class["0 to <10"] == 0.4
+
+
+def test_no_band_holds_both_passes_and_fails():
     version = scored(0, 100, 75)
     labels = [*map(str, range(101))]
     summary = summarise(*measured(version, labels, ["75"] * 101))
     grid = confusion_grid(version.judge_kind, summary.confusion)
-    assert grid == confusion_grid(version.judge_kind, {label: {"75": 1} for label in labels})
+    assert summary.confusion == {label: {"75": 1} for label in labels}
     assert grid.verdicts[7:] == [
         "70 to <75",
         "75 to <80",

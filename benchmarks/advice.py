@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.intervals import cpu_time, row, table
+from benchmarks.intervals import ONE_OF_EACH_KIND, cpu_time, row, table
 from monitor.core.advice.leads import find_leads
 from monitor.core.advice.second_look import LabelHistory
 from monitor.core.summarise import figures
@@ -18,6 +18,7 @@ from tests.support.advice_trials import (
 )
 from tests.support.simulated_judges import JUDGES
 
+TRIALS = 500
 MARK_SIZES = (30, 60, 200, 1000)
 SLICE_SIZES = (50, 200, 1000)
 LAYOUTS = {"2 slices": [2], "5": [5], "30": [30], "235 in 6 columns": [5, 10, 20, 50, 50, 100]}
@@ -88,8 +89,8 @@ def _power(rng, size, columns, rate, trials):
 def speed(_):
     table("CPU for the leads, with two slice columns", "10,000 cases", "100,000 cases")
     rng = np.random.default_rng(0)
-    for name, judge in JUDGES.items():
-        row(name, *(_time(judge.sample(size, rng), rng) for size in (10_000, 100_000)))
+    for name in (*ONE_OF_EACH_KIND, "decimals"):
+        row(name, *(_time(JUDGES[name].sample(size, rng), rng) for size in (10_000, 100_000)))
 
 
 def _time(run, rng):
@@ -103,4 +104,4 @@ def _time(run, rng):
 if __name__ == "__main__":
     parts = {each.__name__: each for each in (marks, false_slices, true_slices, speed)}
     for name in sys.argv[1:] or parts:
-        parts[name](trials=500)
+        parts[name](TRIALS)

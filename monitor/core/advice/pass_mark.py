@@ -46,7 +46,7 @@ def suggest_mark(curve: Curve, kind: JudgeKind, thresholds: TrustThresholds) -> 
     ]
     if best.kappa < thresholds.min_kappa:
         shortfall = beyond(best.kappa, thresholds.min_kappa)
-        sentences.append(f"There kappa {shortfall}, so it also needs a better rubric or model.")
+        sentences.append(f"At that mark kappa {shortfall}, so also mend the rubric or model.")
     return PassMark(
         sentence=" ".join(sentences),
         mark=best.mark,
@@ -125,7 +125,7 @@ def _what_to_edit(kind: JudgeKind, best: Mark, now: Mark) -> str:
     mark, current = number_text(best.mark), number_text(now.mark)
     gain = "meet the false-positive limit with the fewest false fails"
     if kind.cuts_a_number:
-        return f"Set pass_mark = {mark}, in place of {current}, here and in production, to {gain}."
+        return f"Set pass_mark = {mark}, in place of {current}, to {gain}. Do so in production too."
     return (
         f"Have production pass from {mark}, in place of {current}, to {gain}. A score judge's "
         f'pass_mark moves the humans\' bar too, so set kind = "pass_fail" with pass_mark = {mark}, '

@@ -75,7 +75,7 @@ def error(nq301, trials, rng):
 
 def _gold_for_the_same_error(shares, squared, size, trials, rng):
     """The size of a random gold set that gives this squared error, read between tried sizes."""
-    sizes = size * np.array([8, 5, 3, 2, 1.5])
+    sizes = size * np.array([16, 8, 5, 3, 2, 1.5])
     errors = [_rogan_gladen_error(shares, int(each), trials, rng) for each in sizes]
     return np.exp(np.interp(np.log(squared), np.log(errors), np.log(sizes)))
 

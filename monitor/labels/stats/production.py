@@ -21,6 +21,8 @@ FEWEST_LABELS = 10
 _SEED = 2023
 _DRAWS = 4000
 _PRIOR = 0.5
+_PRIOR_WITH_NO_ERROR = 1
+"""With the usual one, a lucky sample of 50 leaves the interval covering as little as 90%."""
 _MOST_UNSEEN = 0.1
 """With more of the traffic than this in strata that have no label, nothing is estimated."""
 _LEAST_NOISE = 0.04
@@ -60,10 +62,12 @@ class _Estimate:
     def share_in_error(self, passed: bool | None, errors: Mapping[Stratum, list[bool]]) -> Floats:
         """The share of production that has this verdict, and should not."""
         sizes = {each: size for each, size in self._sizes.items() if each.passed is passed}
+        has_an_error = any(any(errors.get(stratum, [])) for stratum in sizes)
+        whole_prior = _PRIOR if has_an_error else _PRIOR_WITH_NO_ERROR
         total = np.zeros(_DRAWS + 1)
         for stratum, size in sizes.items():
             seen = errors.get(stratum, [])
-            prior = _PRIOR * size / sum(sizes.values())  # A gap must not double the prior.
+            prior = whole_prior * size / sum(sizes.values())  # A gap must not double the prior.
             total += self.shares[stratum] * self.rate(sum(seen), len(seen), prior)
         return total
 

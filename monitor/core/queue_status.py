@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 Purpose = Literal["gap", "gold", "audit"]
 """Why records were drawn, in the order that the queue offers them."""
-Advice = Literal["label", "measuring", "stop", "too_close", "exhausted"]
+QueueAdvice = Literal["label", "measuring", "stop", "too_close", "exhausted"]
 
 MEASURING = "The run on the labels so far decides whether more are needed."
 HELD_UP = "The run on the labels so far is held up, and the judge's page says why."
@@ -22,7 +22,7 @@ class QueueStatus(BaseModel):
 
     model_config = ConfigDict(use_attribute_docstrings=True)
 
-    advice: Advice
+    advice: QueueAdvice
     """`measuring`: wait for the run on the last labels. `exhausted`: no record is left to offer."""
     why: str
     """The reason for the advice, as a sentence."""

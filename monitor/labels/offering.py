@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session
 
-from monitor.core.queue_status import MEASURING, Advice, Purpose, TendedQueue
+from monitor.core.queue_status import MEASURING, Purpose, QueueAdvice, TendedQueue
 from monitor.labels.audits import audit_items, production_in_force
 from monitor.labels.draws import Draws
 from monitor.labels.gaps import area_of, follow_version, gap_progress, is_sound, note_stall
@@ -19,7 +19,7 @@ _WANTED_FOR: dict[Purpose, str] = {
     "gold": "to settle the judge's status",
     "audit": "to audit production",
 }
-_WHY: dict[Advice, str] = {
+_WHY: dict[QueueAdvice, str] = {
     "measuring": MEASURING,
     "stop": "The labels so far settle the judge's status.",
     "too_close": f"{GIVE_UP_AFTER} labels have not settled the judge's status.",
@@ -121,7 +121,7 @@ def _status(
     )
 
 
-def _advice(draws: Draws, questions: list[_Question], waiting: int) -> Advice:
+def _advice(draws: Draws, questions: list[_Question], waiting: int) -> QueueAdvice:
     if waiting:
         return "label"
     if not draws.is_measured:

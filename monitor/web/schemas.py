@@ -6,6 +6,7 @@ from typing import Annotated, Generic, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, PlainSerializer, WithJsonSchema
 
 from monitor.config.judge import Thresholds
+from monitor.core.advice.models import Advice
 from monitor.core.areas import Area
 from monitor.core.canary_status import CanaryStatus
 from monitor.core.cases import Fields, Origin
@@ -22,6 +23,7 @@ from monitor.core.triggers import TriggerKind
 from monitor.core.trust import Status
 from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
+from monitor.judges.advice import advice_on
 from monitor.judges.standing import Standing
 from monitor.store.judgments import JudgmentView
 from monitor.store.tables import Run, Spend, State
@@ -99,6 +101,8 @@ class RunJson(Schema):
     newly_labelled: Figures | None = None
     corrections: Corrections | None = None
     """Labels changed after they were first given, and how many moved toward the judge's verdict."""
+    advice: Advice | None = None
+    """What would help. Null except on the last complete run of the version in force."""
     pooled: PooledJson | None
     """The figures behind `status`, over this run and recent ones like it. Null if it is alone."""
     weighted: Weighted | None
@@ -115,7 +119,8 @@ class RunJson(Schema):
     def of(cls, run: Run, version: Version, standing: Standing) -> Self:
         trust = standing.trust_of(run, version)
         summary = run.summary or Summary(cases=run.cases)
-        return cls.model_validate(vars(summary) | vars(run) | (trust._asdict() if trust else {}))
+        derived = {"advice": advice_on(run, standing)} | (trust._asdict() if trust else {})
+        return cls.model_validate(vars(summary) | vars(run) | derived)
 
 
 class JudgeJson(Schema):

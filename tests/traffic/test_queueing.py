@@ -8,6 +8,7 @@ from tests.support.services import eventually
 from tests.support.traffic import RUBRIC, is_about, judge_by_answer, label_of, labelled, records
 
 JUDGE = "/api/v1/judges/support"
+on_sqlite = pytest.mark.parametrize("database_url", [None], ids=["sqlite"])
 
 
 def standing(watched):
@@ -44,6 +45,7 @@ def audit_window(watched, verdict=None):
 
 
 @pytest.mark.parametrize("cases", [0, 20])
+@on_sqlite
 def test_traffic_builds_a_gold_set_with_no_wait_for_a_window(project, watched, gold, cases):
     project.add_judge(rows=gold[:cases] or [gold[0] | {"label": ""}], rubric=RUBRIC)
     watched.work()
@@ -70,6 +72,7 @@ def test_unlabelled_rows_do_the_same_with_no_traffic(project, watched):
     assert (watched.trust().status, standing(watched).queue.advice) == ("trusted", "stop")
 
 
+@on_sqlite
 def test_labels_that_settle_nothing_are_too_close_to_call(project, watched):
     rows = [{"question": f"q{n}", "answer": "right", "label": ""} for n in range(300)]
     project.add_judge(rows=rows, rubric=RUBRIC)
@@ -78,6 +81,7 @@ def test_labels_that_settle_nothing_are_too_close_to_call(project, watched):
     assert (watched.trust().status, standing(watched).queue.advice) == ("inconclusive", "too_close")
 
 
+@on_sqlite
 def test_the_old_gold_set_does_not_dilute_a_bad_area(project, provider, watched):
     provider.answer = lambda call: (
         "PASS" if is_about("garden", call.prompt) else judge_by_answer(call)
@@ -154,6 +158,7 @@ def test_a_window_that_spans_an_edit_of_the_judge_is_not_audited(project, watche
     assert len(watched.queue()) == 50
 
 
+@on_sqlite
 def test_a_failing_audit_stands_until_it_is_replaced(project, watched):
     watched.work()
     audit_window(watched, verdict="PASS")

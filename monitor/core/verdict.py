@@ -1,12 +1,12 @@
 """Read the verdict in a judge's reply, or say why there is none. It never guesses."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from monitor.core.gold import given_verdict_reader
-from monitor.core.reading.objects import JsonObject, split
+from monitor.core.reading.objects import JsonObject, KeyPath, split
 from monitor.core.reading.pattern import SlowPatternError, VerdictPattern
 from monitor.core.reading.prose import ProseReader, is_anothers
 from monitor.core.reading.statements import NOTHING, Force, Statement, conclusions
@@ -18,6 +18,8 @@ from monitor.core.version import Version
 __all__ = ["Invalid", "ReadVerdict", "SlowPatternError", "VerdictReader"]
 Invalid = Literal["no_verdict", "ambiguous", "truncated", "refused", "too_long", "failed"]
 MAX_CHARACTERS = 1_000_000
+_FIELDS_OF_A_NUMBER = ("grade", "score", "rating")
+_ONLY_FENCES = re.compile(r"[\s`]*+(?:json)?[\s`]*+", re.IGNORECASE)
 
 
 class ReadVerdict(NamedTuple):
@@ -32,7 +34,9 @@ class VerdictReader:
 
     def __init__(self, version: Version) -> None:
         self._kind = version.judge_kind
-        self._prose = ProseReader(self._kind.verdict_forms)
+        forms = self._kind.verdict_forms
+        self._prose = ProseReader(forms)
+        self._usual_fields = _FIELDS_OF_A_NUMBER if forms.scale else forms.headings
         self._returned = _returned_value_reader(version)
         self._field = version.verdict_field
         field = (self._field or "verdict").casefold()  # A dot in it can also be part of one key.
@@ -78,6 +82,7 @@ class VerdictReader:
             if name:
                 return {name}
         texts, objects = split(reply, cut_off)
+        paths = self._verdict_paths(texts, objects)
         found: list[Statement] = []
         for text, json_object in zip_longest(map(plain, texts), objects):
             in_prose = self._prose.statements(text, cut_off and json_object is None)
@@ -86,13 +91,28 @@ class VerdictReader:
                 found += in_prose
             if json_object:
                 force: Force = "rival" if is_anothers(text, cut_off) else "verdict"
-                found += self._in_object(json_object, force, cut_off)
+                found += self._in_object(json_object, paths, force, cut_off)
         return conclusions(found)
 
-    def _in_object(self, json_object: JsonObject, force: Force, cut_off: bool) -> list[Statement]:
-        """What `verdict_field` states, or with none set, `verdict` and the fields that rival it."""
+    def _verdict_paths(self, texts: list[str], objects: list[JsonObject]) -> Sequence[KeyPath]:
+        """Where the reply's objects hold its verdict.
+
+        A usual field such as `score` does only in a reply that is one whole object with no
+        `verdict`. Beside prose, the object may be a quote from the case.
+        """
+        if self._field or len(objects) != 1 or not _ONLY_FENCES.fullmatch("".join(texts)):
+            return self._paths
+        values, closed = objects[0]
+        if not closed or any(path[-1] == "verdict" for path, _ in values):
+            return self._paths
+        return [(name,) for name in self._usual_fields]
+
+    def _in_object(
+        self, json_object: JsonObject, paths: Sequence[KeyPath], force: Force, cut_off: bool
+    ) -> list[Statement]:
+        """What the fields at `paths` state and, with no `verdict_field`, those that rival them."""
         values, closed = json_object
-        own = [value for path, value in values if path in self._paths]
+        own = [value for path, value in values if path in paths]
         # What is in a list is about parts of the answer.
         others = [(path, value) for path, value in values if int not in map(type, path)]
         others = [] if self._field else others

@@ -22,6 +22,7 @@ READERS = {
     "five": reader("score", scale=(1, 5)),
     "ten": reader("score", scale=(0, 10)),
     "signed": reader("score", scale=(-2, 2)),
+    "grounded": reader("category", {"supported": ["supported"], "partly": ["partly"]}),
     "pattern": reader(verdict_pattern=r"GRADE: (\w+)"),
     "anchored": reader(verdicts={"pass": ["yes"], "fail": ["no"]}, verdict_pattern=r"^(Yes|No)\b"),
     "field": reader(verdict_field="result.grade"),

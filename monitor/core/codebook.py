@@ -47,7 +47,7 @@ class Codebook(ABC):
         """The best and worst cases that the judge could meet: a label, then each verdict."""
 
     def banded(self, codes: Codes) -> Codes | None:
-        """The start of each one's band, or None if they are few, or all among the kind's classes."""
+        """The start of each one's band, or None if they are few or the kind lists them all."""
         return None
 
 

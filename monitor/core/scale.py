@@ -47,9 +47,9 @@ class Scale(NamedTuple):
         written = _OUT_OF.fullmatch(word)
         if written is None or (self.high >= 1000 and _THOUSANDS.search(word)):
             return None
-        if written[2] and _number(written[2]) != self.high:
+        if written[2] and number_in(written[2]) != self.high:
             return None
-        number = _number(written[1])
+        number = number_in(written[1])
         return number_text(number) if self.low <= number <= self.high else None
 
     def place(self, number: float) -> int:
@@ -66,12 +66,7 @@ class Scale(NamedTuple):
     @property
     def step(self) -> float:
         """The width of a band: 1 on a scale such as 1 to 5, and else about a tenth of the scale."""
-        span = self.high - self.low
-        if 2 <= span <= _MOST_STEPS:
-            return 1
-        power = 10.0 ** floor(log10(span / _MOST_STEPS))
-        round_steps = (round(power * factor, DECIMALS) for factor in (1, 2, 5, 10))
-        return next(step for step in round_steps if round(span / step, 6) <= _MOST_STEPS)
+        return _step(self.high - self.low)
 
     def band_starts(self, pass_mark: float | None) -> list[float]:
         """The lowest number of each band. One is the pass mark, so none both passes and fails."""
@@ -84,8 +79,18 @@ class Scale(NamedTuple):
         return starts[following - 1], starts[following] if following < len(starts) else None
 
 
-def _number(written: str) -> float:
+def number_in(written: str) -> float:
+    """The value of a number that is written with a decimal point or comma."""
     return round(float(written.replace(",", ".")), DECIMALS)
+
+
+@lru_cache(maxsize=256)
+def _step(span: float) -> float:
+    if 2 <= span <= _MOST_STEPS:
+        return 1
+    power = 10.0 ** floor(log10(span / _MOST_STEPS))
+    round_steps = (round(power * factor, DECIMALS) for factor in (1, 2, 5, 10))
+    return next(step for step in round_steps if round(span / step, 6) <= _MOST_STEPS)
 
 
 @lru_cache(maxsize=256)

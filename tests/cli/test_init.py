@@ -410,6 +410,12 @@ TWO_TURNS = dict.fromkeys(["question_1", "question_2"], ...) | {
             "q a1 a2 b1 b2",
         ),
         (
+            dict.fromkeys(["q1", "q2", "a1", "a2", "b1", "b2"], ...) | {"label": ["a", "b"]},
+            {"kind": "pairwise"},
+            {"answers": [["a1", "a2"], ["b1", "b2"]]},
+            "q1 q2 a1 a2 b1 b2",
+        ),
+        (
             {"answer": ..., "human": ["pass", "fail"], "score": [0.91, 0.2, 0.65]},
             {"kind": "pass_fail", "scale": [0, 1], "pass_mark": 0.5},
             {"label": "human", "verdict": "score"},
@@ -418,6 +424,7 @@ TWO_TURNS = dict.fromkeys(["question_1", "question_2"], ...) | {
         ({"human": [1, 0], "judge": FLAG}, {"kind": "pass_fail"}, {"verdict": "judge"}, ""),
         ({"human": GROUNDED, "judge": GROUNDED}, {"kind": "category"}, {"verdict": "judge"}, ""),
         ({"human": [1, 4.5], "judge": [2, 3.7]}, {"kind": "score"}, {"verdict": "judge"}, ""),
+        ({"human": [1, "4,5"], "judge": [2, "3,7"]}, {"scale": [1, 5]}, {"verdict": "judge"}, ""),
     ],
 )
 def test_each_shape_is_proposed_and_passes_check(tmp_path, columns, keys, gold, shown):

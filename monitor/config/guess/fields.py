@@ -33,7 +33,7 @@ _WINNERS = (
     *(("chosen", "rejected"), ("preferred", "rejected"), ("preferred", "dispreferred")),
     *(("accepted", "rejected"), ("winner", "loser"), ("better", "worse"), ("good", "bad")),
 )
-_SIDES = (("a", "b"), ("1", "2"), ("0", "1"), ("left", "right"), ("first", "second"))
+_SIDES = (("a", "b"), ("left", "right"), ("first", "second"), ("0", "1"), ("1", "2"))
 
 
 class ColumnPair(NamedTuple):
@@ -65,8 +65,9 @@ def find_pair(columns: Sequence[Column]) -> ColumnPair | None:
     """Two columns whose names differ only as `answer_a` and `answer_b`, or chosen and rejected."""
     usable = {c.title: c for c in _texts(columns, labels=()) if _is_neutral(c)}
     pairs = []
-    for title, column in usable.items():
-        for one, two in (*_WINNERS, *_SIDES):
+    # Numbers also count turns, as in `q1` and `q2`, so other marks of a side come first.
+    for one, two in (*_WINNERS, *_SIDES):
+        for title, column in usable.items():
             other = re.sub(rf"\b{one}\b", two, title)
             if other != title and other in usable:
                 pairs.append(ColumnPair(column, usable[other], first_wins=(one, two) in _WINNERS))

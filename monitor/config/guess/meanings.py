@@ -9,6 +9,7 @@ from monitor.config.guess.fields import ANSWER
 from monitor.core.gold import SKIP
 from monitor.core.kinds.pairwise import FIRST, SECOND, TIE
 from monitor.core.records import folded
+from monitor.core.scale import number_in
 
 Meaning = dict[str, str]
 """The class, or `skip`, of each label word."""
@@ -44,7 +45,7 @@ _SIDES = {
     FIRST: named("a 1 left first"),
     SECOND: named("b 2 right second"),
 }
-_NUMBER = re.compile(r"-?[0-9]{1,3}(?:\.[0-9]+)?")
+_NUMBER = re.compile(r"-?[0-9]{1,3}(?:[.,][0-9]+)?")
 _MIN_ROWS_OF_A_CLASS = 3
 _USUAL_TOPS = (1, 2, 3, 4, 5, 7, 10, 100)
 
@@ -135,7 +136,7 @@ def scale_of(words: Collection[str]) -> list[int] | None:
     scores = set(words) - set(unsure_words(words))
     if not all(map(_NUMBER.fullmatch, scores)) or scores <= {"0", "1"} or scores == {"-1", "1"}:
         return None
-    low, high = min(map(float, scores)), max(map(float, scores))
+    low, high = min(map(number_in, scores)), max(map(number_in, scores))
     top = next((top for top in _USUAL_TOPS if top >= max(high, -low)), None)
     if top is None or low < -10:
         return None
@@ -170,7 +171,7 @@ def _completed(known: Meaning, words: Collection[str], classes: Sequence[str]) -
     one, other, between = classes
     rest = sorted(set(words) - set(known))
     if all(map(_NUMBER.fullmatch, rest)):
-        rest.sort(key=float)
+        rest.sort(key=number_in)
     if len(rest) < 2 or {one, other} & set(known.values()):
         return [known | dict.fromkeys(rest, name) for name in dict.fromkeys([*classes, SKIP])]
     half = len(rest) // 2

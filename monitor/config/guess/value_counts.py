@@ -16,8 +16,10 @@ Value = str | float
 """One label or verdict. Empty text is a missing one."""
 
 _NO_VALUE = frozenset({"nan", "null", "na", "n/a", "#n/a", "-"})
-_ROWS_UNDER_A_TOTAL = 10
-_TOTAL_RATIO = 5
+_FEW_ROWS = 10
+_RARE_SHARE = 0.25
+_DWARFING_RATIO = 5
+_NEGATIVE_CODES = (-1, -9, -99, -100, -999)
 USUAL_WORDS = frozenset({"pass", "fail"}).union(*PassFail.usual_label_words.values())
 
 
@@ -74,12 +76,21 @@ def _number_in(value: Value) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def has_a_total(numbers: Mapping[float, int]) -> bool:
-    """Whether one number dwarfs many others. As a case, it would all but decide kappa."""
-    if len(numbers) < 3 or sum(numbers.values()) < _ROWS_UNDER_A_TOTAL:
-        return False
+def stray_number(numbers: Mapping[float, int]) -> float | None:
+    """A number that looks like a total, or like a code for no score such as 99 or -1.
+
+    Counted as a score, it would all but decide kappa.
+    """
+    rows = sum(numbers.values())
+    if len(numbers) < 3 or rows < _FEW_ROWS:
+        return None
     highest, second = heapq.nlargest(2, numbers)
-    return numbers[highest] == 1 and 0 < _TOTAL_RATIO * second < highest
+    is_rare = numbers[highest] <= max(1, _RARE_SHARE * rows)
+    if is_rare and 0 < _DWARFING_RATIO * second < highest:
+        return highest
+    lowest, next_lowest = heapq.nsmallest(2, numbers)
+    is_lone_negative = lowest < 0 <= next_lowest and -lowest != highest
+    return lowest if is_lone_negative and lowest in _NEGATIVE_CODES else None
 
 
 def usual_sides(words: list[str]) -> dict[str, str]:

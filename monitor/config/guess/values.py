@@ -11,7 +11,7 @@ from monitor.config.guess.value_counts import (
     USUAL_WORDS,
     Value,
     ValueCounts,
-    has_a_total,
+    stray_number,
     text_of,
     usual_scale,
     usual_sides,
@@ -54,8 +54,9 @@ def judge_for(
 
 def _problem(error: Mapping[str, Any]) -> str:
     key = ".".join(step for step in error["loc"] if isinstance(step, str) and "[" not in step)
-    message = error["msg"].removeprefix("Value error, ").rstrip(".")
-    return f"{key}: {message}." if key else f"{message}."
+    message = error["msg"].removeprefix("Value error, ")
+    sentence = message if message.endswith((".", "?")) else f"{message}."
+    return f"{key}: {sentence}" if key else sentence
 
 
 class _Guess:
@@ -143,8 +144,7 @@ class _Guess:
         sides = self._sides_of_labels()
         verdicts, mark = self._verdicts, self._stated.pass_mark
         if verdicts.is_numeric and mark is not None:
-            scale = self._stated.scale or usual_scale([*verdicts.numbers, mark])
-            return {"values": _by_class(sides), "scale": scale}
+            return {"values": _by_class(sides), "scale": self._stated.scale or self._scale_of(mark)}
         if verdicts.is_numeric and not self._verdicts_are_two_sided():
             raise self._unclear(
                 f"Set {self._option('pass_mark')} to the lowest verdict that passes, or "
@@ -154,6 +154,13 @@ class _Guess:
             if word != "error":  # That is a judge which broke, and no fail.
                 sides.setdefault(word, side)
         return {"values": _by_class(sides), "scale": None, "pass_mark": None}
+
+    def _scale_of(self, mark: float) -> tuple[float, float]:
+        """The scale that holds the verdicts and their pass mark. One far above them is a slip."""
+        numbers = self._verdicts.numbers
+        if mark > 2 * usual_scale(numbers)[1] > 0:
+            raise self._unclear(f"Set {self._option('pass_mark')} on their scale, not to {mark:g}")
+        return usual_scale([*numbers, mark])
 
     def _verdicts_are_two_sided(self) -> bool:
         numbers = self._verdicts.numbers.keys()
@@ -193,10 +200,10 @@ class _Guess:
                 f"Set {self._option('pass_mark')} to the lowest label that passes, or "
                 f"{self._option('scale')} if each verdict holds a score"
             )
-        if has_a_total(labels):
+        if stray := stray_number(labels):
             raise self._unclear(
-                f"One label is far above the rest. Delete it if it is a total, or set "
-                f"{self._option('scale')}"
+                f"The label {stray:g} stands apart from the rest. Delete it if it is a total or "
+                f"means no label, or set {self._option('scale')}"
             )
         label_top, verdict_top = (max(map(abs, usual_scale(each))) for each in (labels, verdicts))
         far_above = verdict_top >= 2 * label_top

@@ -4,23 +4,27 @@ Replays LLMBar's recorded replies from JUDGE_MONITOR_TEST_DATA through the produ
 """
 
 import argparse
-import json
 import math
-import os
-from collections import defaultdict
-from functools import cache
-from pathlib import Path
-from random import Random
+from collections.abc import Callable
 from statistics import fmean
+from typing import NamedTuple
 
+from benchmarks.replay import (
+    GPT4,
+    JUNE,
+    MARCH,
+    Replay,
+    kappa,
+    steady_verdicts_with_recorded_lengths,
+    takes_of,
+    verdicts_by_prompt,
+)
 from monitor.canary.stats.confirm import alarm_stands, difference
-from monitor.canary.stats.signals import ReplySignals
-from monitor.core.kinds.pairwise import mirror_label
-from monitor.core.verdict import VerdictReader
-from monitor.core.version import Version
+from monitor.canary.stats.detector import Canary
+from monitor.canary.stats.findings import change_during_runs, explain_alarm
+from monitor.config.canary import default_calls_an_hour
 from tests.support.canary import (
     ODD_JUDGES,
-    OTHER,
     MadeUp,
     calls_to_alarm,
     full_run,
@@ -29,128 +33,113 @@ from tests.support.canary import (
     step,
 )
 
-MARCH, JUNE, GPT4 = "gpt-3.5-turbo-0301", "gpt-3.5-turbo-0613", "gpt-4-0613"
 PAIRS = [(MARCH, JUNE), (JUNE, MARCH), (GPT4, JUNE), (JUNE, GPT4), (GPT4, MARCH), (MARCH, GPT4)]
 SETS = [("short", "all"), ("reasoning", "all"), ("short", "Natural")]
-PATTERNS = {"short": r"Output \((a|b)\)", "reasoning": r"Output \((a|b)\) is better"}
 NOISE = [(0, 0), (0.1, 0.3), (1, 0.03), (0.2, 0.4), (1, 0.08), (0.3, 0.5), (1, 0.15)]
 """The share of cases that are noisy, and the chance that a reply to one of them is flipped."""
+LOW_NOISE, HIGH_NOISE = [(0.1, 0.3), (1, 0.03)], [(0.3, 0.4), (1, 0.12)]
 HOURS_A_YEAR = 8760
+HOURS_A_MONTH = 720
 GIVE_UP = 838
 KAPPA_DROP = 0.10
 
 
-def read(name):
-    path = Path(os.environ["JUDGE_MONITOR_TEST_DATA"], "llmbar", name)
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
+class Judge(NamedTuple):
+    labels: dict
+    old: Callable
+    new: Callable
 
 
-@cache
-def labels_of(subset):
-    return {
-        (case["id"], swapped): mirror_label(label) if swapped else label
-        for case in read("cases.jsonl")
-        if subset in ("all", case["subset"])
-        for label in ["ab"[int(case["label"]) - 1]]
-        for swapped in (False, True)
-    }
+class Swap(NamedTuple):
+    calls: float
+    hours: float
+    confirmed: bool
+    """By the run of at least one judge."""
+    before: dict
+    after: dict
 
 
-@cache
-def takes_of(model, style):
-    words = {"a": ("a",), "b": ("b",)}
-    reader = VerdictReader(
-        Version(kind="pairwise", verdicts=words, verdict_pattern=PATTERNS[style])
-    )
-    takes = defaultdict(list)
-    for row in read(f"replies/{model}.{style}.jsonl"):
-        signals = ReplySignals(reader.read(row["reply"]).verdict, len(row["reply"]) // 4 + 1)
-        takes[row["id"], row["swapped"]].append(signals)
-    return takes
+def runs_of(judges, model):
+    return {name: full_run(each.labels, getattr(each, model)) for name, each in judges.items()}
 
 
-@cache
-def steady_verdicts_with_recorded_lengths(model):
-    short = takes_of(model, "short")
-    return {
-        question: [take._replace(verdict=short[question][0].verdict) for take in takes]
-        for question, takes in takes_of(model, "reasoning").items()
-    }
-
-
-class Replay:
-    """Recorded cases under new ids, so that each seed gets another panel and other noisy cases."""
-
-    def __init__(self, subset, seed, noisy_share, flip):
-        self.random, self.flip = Random(seed), flip
-        self.recorded = {
-            (f"{seed}/{question[0]}", question[1]): question for question in labels_of(subset)
-        }
-        self.labels = {
-            question: labels_of(subset)[known] for question, known in self.recorded.items()
-        }
-        cases = sorted({case for case, _ in self.labels})
-        self.noisy = set(self.random.sample(cases, round(noisy_share * len(cases))))
-
-    def judge(self, takes):
-        def answer(question):
-            signals = self.random.choice(takes[self.recorded[question]])
-            if question[0] in self.noisy and self.random.random() < self.flip:
-                return signals._replace(verdict=OTHER.get(signals.verdict))
-            return signals
-
-        return answer
-
-
-def kappa(answers):
-    pairs = [(label, signals.verdict) for label, signals in answers.values()]
-    # Both orders count, so half the labels are "a" and half "b".
-    chance = fmean(verdict is not None for _, verdict in pairs) / 2
-    return (fmean(label == verdict for label, verdict in pairs) - chance) / (1 - chance)
+def models_of(judges, model):
+    return {name: getattr(each, model) for name, each in judges.items()}
 
 
 def confirmed(canary, before, after):
-    pairs = [(before[question], after[question].signals) for question in before]
-    return bool(difference(pairs, canary)) or alarm_stands(canary, after)
+    """Whether any judge's run confirms the alarm."""
+    explain_alarm(canary)
+    for name, panel in canary.panels.items():
+        pairs = [(before[name][key], answer.signals) for key, answer in after[name].items()]
+        if difference(pairs, panel.probes) or alarm_stands(panel.suspects, after[name]):
+            return True
+    return False
 
 
-def swap(labels, old, new, seed, hours):
-    """Calls until the alarm, whether the run confirms it, and the drop in kappa."""
-    before, after = full_run(labels, old), full_run(labels, new)
-    canary = set_up(before, old, seed)
-    for _ in range(hours):
-        step(canary, old)
-    canary = canary.without_evidence(canary.probes) if canary.alarmed else canary
-    calls = calls_to_alarm(canary, new, GIVE_UP)
-    return calls, canary.alarmed and confirmed(canary, before, after), before, after
+def swap(judges, give_up=GIVE_UP):
+    """Swap the model straight after the canary has learned it."""
+    before, after = runs_of(judges, "old"), runs_of(judges, "new")
+    canary = set_up(before, models_of(judges, "old"))
+    calls, scheduled = calls_to_alarm(canary, models_of(judges, "new"), give_up)
+    hours = scheduled / default_calls_an_hour(len(judges))
+    return Swap(calls, hours, canary.alarmed and confirmed(canary, before, after), before, after)
 
 
-def swap_cells(results):
-    calls = sorted(result[0] for result in results)
-    caught = sum(map(math.isfinite, calls))
-    quantiles = (calls[int(len(calls) * share)] for share in (0.5, 0.9))
+def swap_cells(results, unit="calls"):
+    taken = sorted(getattr(result, unit) for result in results)
+    caught = sum(map(math.isfinite, taken))
+    quantiles = (taken[int(len(taken) * share)] for share in (0.5, 0.9))
     return [
-        *(count if math.isfinite(count) else "missed" for count in quantiles),
-        f"{caught / len(calls):.0%}",
-        f"{sum(result[1] for result in results) / max(caught, 1):.0%}",
+        *(f"{round(count, 1):g}" if math.isfinite(count) else "missed" for count in quantiles),
+        f"{caught / len(taken):.0%}",
+        f"{sum(result.confirmed for result in results) / max(caught, 1):.0%}",
     ]
 
 
-def swaps(trials, hours):
-    head("Swap", "Replies", "Cases", *SWAP_COLUMNS, "Daily re-run: calls a day", "Caught")
+def name_of(pair):
+    return " to ".join(model.replace("-turbo", "") for model in pair)
+
+
+def noise_cells(share, flip):
+    return f"{share * flip:.0%}", f"{share:.0%}"
+
+
+def swaps(trials):
+    head("Swap", "Replies", "Cases", "Median calls", *SWAP_COLUMNS, *DAILY_COLUMNS)
     for pair in PAIRS:
         for style, subset in SETS:
             results = []
             for seed in range(trials):
                 replay = Replay(subset, seed, 0.1 if style == "short" else 0, 0.3)
                 old, new = (replay.judge(takes_of(model, style)) for model in pair)
-                results.append(swap(replay.labels, old, new, seed, hours))
-            drops = fmean(kappa(a) - kappa(b) >= KAPPA_DROP for _, _, a, b in results)
-            name = " to ".join(model.replace("-turbo", "") for model in pair)
-            row(name, style, subset, *swap_cells(results), len(replay.labels), f"{drops:.0%}")
+                results.append(swap({"judge": Judge(replay.labels, old, new)}))
+            drops = [kappa(each.before["judge"]) - kappa(each.after["judge"]) for each in results]
+            daily = len(replay.labels), f"{fmean(drop >= KAPPA_DROP for drop in drops):.0%}"
+            row(name_of(pair), style, subset, *swap_cells(results), *daily)
 
 
-def made_up_swaps(trials, hours):
+def fleet(size, pair, noise, seed):
+    """Judges on the Natural 100 that take the recorded prompts in turn, with verdicts only."""
+    judges = {}
+    for number in range(size):
+        replay = Replay("Natural", seed * size + number, *noise)
+        old, new = (replay.judge(verdicts_by_prompt(model)[(seed + number) % 7]) for model in pair)
+        judges[f"judge-{number}"] = Judge(replay.labels, old, new)
+    return judges
+
+
+def fleet_swaps(trials):
+    head("Swap", "Judges", "Repeat noise", "On cases", "Median hours", *SWAP_COLUMNS)
+    settings = [(PAIRS[0], size, noise) for size in (1, 6) for noise in LOW_NOISE + HIGH_NOISE]
+    settings += [(pair, size, HIGH_NOISE[1]) for pair in PAIRS[1:4] for size in (1, 6)]
+    for pair, size, noise in settings:
+        month = int(HOURS_A_MONTH * default_calls_an_hour(size))
+        results = [swap(fleet(size, pair, noise, seed), month) for seed in range(trials)]
+        row(name_of(pair), size, *noise_cells(*noise), *swap_cells(results, "hours"))
+
+
+def made_up_swaps(trials):
     def turned(share, change):
         def new_model(judge):
             hit = {question for question in judge.labels if judge.random.random() < share}
@@ -174,66 +163,80 @@ def made_up_swaps(trials, hours):
         ),
         "10 more input tokens": ({}, turned(1, lambda s: s._replace(input_tokens=s[2] + 10))),
     }
-    head("Made-up change", *SWAP_COLUMNS)
+    head("Made-up change", "Median calls", *SWAP_COLUMNS)
     for name, (habits, change) in changes.items():
         judges = [MadeUp(seed, **habits) for seed in range(trials)]
-        results = [swap(j.labels, j, change(j), seed, hours) for seed, j in enumerate(judges)]
+        results = [swap({"judge": Judge(each.labels, each, change(each))}) for each in judges]
         row(name, *swap_cells(results))
 
 
-def quiet_year(labels, judge, seed):
-    """False alarms, those that a run confirms, and extra calls, for a new judge's first year."""
-    before = full_run(labels, judge)
-    canary = set_up(before, judge, seed)
-    alarms = upheld = extra = hours = 0
-    while hours < HOURS_A_YEAR:
+def quiet_year(judges):
+    """False alarms, those that a run confirms, and the share of extra calls, in a first year."""
+    before, models = runs_of(judges, "old"), models_of(judges, "old")
+    calls_an_hour = default_calls_an_hour(len(judges))
+    canary = set_up(before, models)
+    alarms = int(bool(change_during_runs(canary, len(judges))))
+    upheld = extra = scheduled = 0
+    while scheduled < HOURS_A_YEAR * calls_an_hour:
         if canary.alarmed:
             alarms += 1
-            upheld += confirmed(canary, before, full_run(labels, judge))
-            canary = canary.without_evidence(canary.probes)
-        scheduled = step(canary, judge).scheduled
-        hours, extra = hours + scheduled, extra + (not scheduled)
-    return alarms, upheld, extra
+            upheld += confirmed(canary, before, runs_of(judges, "old"))
+            for panel in canary.panels.values():
+                panel.unlearn({suspect.question for suspect in panel.suspects})
+            canary = Canary(canary.families, calls_an_hour)
+        if step(canary, models):
+            scheduled += 1
+        else:
+            extra += 1
+    return alarms, upheld, extra / scheduled
 
 
 def quiet_cells(years):
     alarms, upheld, extra = map(sum, zip(*years, strict=True))
     count = len(years)
-    return count, alarms, f"{alarms / count:.3f}", upheld, f"{extra / count / HOURS_A_YEAR:.1%}"
+    return count, alarms, f"{alarms / count:.3f}", upheld, f"{extra / count:.1%}"
 
 
-def no_change(years, _hours):
+def no_change(years):
     head("Repeat noise", "On cases", *QUIET_COLUMNS, "Daily re-run: false alarms a year")
-    for share, flip in NOISE:
+    for noise in NOISE:
         results, drops = [], []
         for seed in range(years):
-            replay = Replay("Natural", seed, share, flip)
+            replay = Replay("Natural", seed, *noise)
             judge = replay.judge(steady_verdicts_with_recorded_lengths(PAIRS[seed % 6][0]))
-            results.append(quiet_year(replay.labels, judge, seed))
+            results.append(quiet_year({"judge": Judge(replay.labels, judge, judge)}))
             first, *days = (kappa(full_run(replay.labels, judge)) for _ in range(31))
             drops += [first - day >= KAPPA_DROP for day in days]
-        row(
-            f"{share * flip:.0%}",
-            f"{share:.0%}",
-            *quiet_cells(results),
-            f"{365 * fmean(drops):.1f}",
-        )
+        row(*noise_cells(*noise), *quiet_cells(results), f"{365 * fmean(drops):.1f}")
 
 
-def odd_judges(years, _hours):
+def quiet_fleets(years):
+    head("Judges", "Repeat noise", "On cases", *QUIET_COLUMNS)
+    for size, noises in ((2, HIGH_NOISE), (6, LOW_NOISE[:1] + HIGH_NOISE), (24, HIGH_NOISE[:1])):
+        for noise in noises:
+            seeds = range(max(int(years / default_calls_an_hour(size)), 1))
+            results = [quiet_year(fleet(size, (MARCH, MARCH), noise, seed)) for seed in seeds]
+            row(size, *noise_cells(*noise), *quiet_cells(results))
+
+
+def odd_judges(years):
     head("Judge", *QUIET_COLUMNS)
     for name, habits in ODD_JUDGES.items():
         judges = (MadeUp(seed, **habits) for seed in range(years))
-        row(name, *quiet_cells([quiet_year(j.labels, j, seed) for seed, j in enumerate(judges)]))
+        results = [quiet_year({"judge": Judge(each.labels, each, each)}) for each in judges]
+        row(name, *quiet_cells(results))
 
 
-SWAP_COLUMNS = ("Median calls", "90th percentile", "Caught", "Of those, confirmed")
-QUIET_COLUMNS = ("Judge-years", "False alarms", "A year", "Confirmed", "Extra calls")
+SWAP_COLUMNS = ("90th percentile", "Caught", "Of those, confirmed")
+DAILY_COLUMNS = ("Daily re-run: calls a day", "Caught")
+QUIET_COLUMNS = ("Years", "False alarms", "A year", "Confirmed", "Extra calls")
 TABLES = {
+    "fleet-swaps": (fleet_swaps, 200),
     "swaps": (swaps, 200),
     "made-up-swaps": (made_up_swaps, 200),
-    "no-change": (no_change, 200),
-    "odd-judges": (odd_judges, 30),
+    "no-change": (no_change, 50),
+    "quiet-fleets": (quiet_fleets, 60),
+    "odd-judges": (odd_judges, 10),
 }
 
 
@@ -250,9 +253,8 @@ def head(*names):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", choices=TABLES, help="one table instead of all")
-    parser.add_argument("--trials", type=int, help="swaps or judge-years for each row")
-    parser.add_argument("--hours", type=int, default=0, help="calls between set-up and the swap")
+    parser.add_argument("--trials", type=int, help="swaps or years for each row")
     options = parser.parse_args()
     for name, (table, trials) in TABLES.items():
         if options.table in (None, name):
-            table(options.trials or trials, options.hours)
+            table(options.trials or trials)

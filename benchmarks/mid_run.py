@@ -7,13 +7,14 @@ import argparse
 from datetime import UTC, datetime
 from itertools import count
 
-from benchmarks.canary import JUNE, MARCH, NOISE, Replay, head, kappa, row, takes_of
-from monitor.canary.stats.confirm import change_before_setup, change_during_run, difference
+from benchmarks.canary import NOISE, head, row
+from benchmarks.replay import JUNE, MARCH, Replay, kappa, takes_of
+from monitor.canary.stats.confirm import difference
 from monitor.canary.stats.detector import Canary
-from monitor.canary.stats.witnesses import choose_witnesses
+from monitor.canary.stats.findings import change_before_setup, change_during_runs
 from monitor.runs.mixing import ChangedMidRunError, check_steady, in_asking_order
 from monitor.store.tables import Run
-from tests.support.canary import full_run, probes_of, set_up, step
+from tests.support.canary import full_run, learning_calls, new_canary, set_up, step
 
 MOST_CALLS = 200
 TOLERANCE = 0.01
@@ -52,25 +53,26 @@ def trial(seed, noise, first_model, serving_model, earlier_model):
             check_steady(run, verdicts_of(mixed), verdicts_of(earlier))
         except ChangedMidRunError:
             return True, error
-        if not difference([(earlier[key], mixed[key].signals) for key in labels], None):
+        if not difference([(earlier[key], mixed[key].signals) for key in labels], []):
             if earlier_model != serving_model:  # The canary goes on, and knows the other model.
                 return True, error
-            canary = set_up(earlier, serving, seed).with_witnesses(choose_witnesses(mixed))
-            return alarms_in_time(canary, serving), error
-    canary = Canary.start(probes_of(mixed, in_order=True), seed << 32, choose_witnesses(mixed))
-    return alarms_in_time(canary, serving), error
+            learned = set_up({"judge": earlier}, {"judge": serving})
+            learned.panels["judge"].recheck(mixed, families=1)
+            return alarms_in_time(Canary(learned.families), serving), error
+    return alarms_in_time(new_canary({"judge": mixed}), serving), error
 
 
 def alarms_in_time(canary, judge):
-    sets_up = bool(canary.setup_left)
+    panel = canary.panels["judge"]
+    sets_up = bool(panel.setup_left)
     calls = 0
-    while canary.learning:
-        for call in canary.next_learning_calls():
-            step(canary, judge, call)
+    while panel.learning:
+        for call in learning_calls(canary):
+            step(canary, {"judge": judge}, call)
             calls += 1
-        if canary.alarmed or change_during_run(canary):
+        if canary.alarmed or change_during_runs(canary, families=1):
             return calls <= MOST_CALLS
-    return sets_up and calls <= MOST_CALLS and bool(change_before_setup(canary))
+    return sets_up and calls <= MOST_CALLS and bool(change_before_setup([panel]))
 
 
 def main():

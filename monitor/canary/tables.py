@@ -1,9 +1,9 @@
-"""The table that holds each judge's canary."""
+"""The table that holds each judge's part of a canary."""
 
 from sqlmodel import Field, SQLModel
 
-from monitor.canary.stats.detector import Canary
 from monitor.canary.stats.names import ModelNames
+from monitor.canary.stats.panel import Panel
 from monitor.store.columns import document
 
 
@@ -12,5 +12,5 @@ class CanaryState(SQLModel, table=True):
 
     judge: str = Field(primary_key=True, foreign_key="judge.name")
     version: str = Field(primary_key=True, foreign_key="storedversion.hash")
-    detector: Canary = document(Canary)
+    detector: Panel = document(Panel)
     model_names: ModelNames = document(ModelNames)

@@ -23,7 +23,7 @@ class Sharing(NamedTuple):
 
     @property
     def judges(self) -> list[str]:
-        return sorted(name for family in self.families for name in family)
+        return [name for family in self.families for name in family]
 
 
 def has_canary(judge: JudgeConfig) -> bool:
@@ -36,24 +36,25 @@ def default_calls_an_hour(families: int) -> float:
     return min(max(families / _JUDGES_PER_HOURLY_CALL, 1), _MOST_CALLS_AN_HOUR)
 
 
+def canary_name(name: str, judge: JudgeConfig) -> str | None:
+    """Names the judge's canary: its own if it sets `canary_every`, else its model's."""
+    if not has_canary(judge):
+        return None
+    if judge.canary_every is None:
+        return f"{judge.provider}/{judge.model}"
+    return judge.criterion_of or name
+
+
 def canaries_of(
     judges: Mapping[str, JudgeConfig], providers: Mapping[str, ProviderConfig]
 ) -> list[Sharing]:
-    """One canary for each provider and model, and one for each judge that sets `canary_every`."""
+    """The canaries of these judges."""
     families: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     periods: dict[str, float | None] = {}
     for name, judge in sorted(judges.items()):
-        if not has_canary(judge):
-            continue
-        family = judge.criterion_of or name
-        if isinstance(judge.canary_every, float):
-            canary, period = family, judge.canary_every
-        else:
-            provider = providers.get(judge.provider)
-            canary = f"{judge.provider}/{judge.model}"
-            period = provider.canary_every if provider else None
-        families[canary][family].append(name)
-        periods[canary] = period
+        if canary := canary_name(name, judge):
+            families[canary][judge.criterion_of or name].append(name)
+            periods[canary] = _period_set_for(judge, providers.get(judge.provider))
     return [
         Sharing(
             canary,
@@ -62,6 +63,12 @@ def canaries_of(
         )
         for canary, members in families.items()
     ]
+
+
+def _period_set_for(judge: JudgeConfig, provider: ProviderConfig | None) -> float | None:
+    if isinstance(judge.canary_every, float):
+        return judge.canary_every
+    return provider.canary_every if provider else None
 
 
 def share_of_calls(name: str, canaries: list[Sharing]) -> float:

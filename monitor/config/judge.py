@@ -18,7 +18,6 @@ from monitor.config.values import (
     Table,
     Variable,
     WordList,
-    duration,
 )
 from monitor.core.cron import next_slot
 from monitor.core.gold import SKIP, SKIP_BESIDE_A_CLASS
@@ -88,8 +87,11 @@ class JudgeConfig(Table):
     """When to recalibrate: a cron expression, or `@monthly` and its kin."""
     timezone: str = "UTC"
     """The time zone of `schedule`."""
-    canary_every: Seconds | Literal["off"] = duration("1h")
-    """How often the canary makes one call, or `off`."""
+    canary_every: Seconds | Literal["off"] | None = None
+    """Gives the judge a canary of its own that makes one call so often, or none with `off`.
+
+    Without it, the judge shares one with the others on its provider and model.
+    """
     max_runs_per_day: int = Field(12, ge=0)
     """Automatic runs past this wait, and raise an alert."""
     max_monthly_cost_usd: float | None = Field(None, ge=0)

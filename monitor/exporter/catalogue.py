@@ -1,5 +1,6 @@
 """Every gauge of a judge: its name, its meaning and where its value comes from."""
 
+from monitor.config.canary import HOUR, has_canary
 from monitor.config.secrets import redact
 from monitor.core.text import shorten
 from monitor.core.trust import STATUSES
@@ -28,7 +29,11 @@ def _failing(s: ScrapedJudge) -> GaugeValue:
 
 
 def _canary_period(s: ScrapedJudge) -> Value:
-    return None if s.config is None or s.config.canary_every == "off" else s.config.canary_every
+    if s.config is None or not has_canary(s.config):
+        return None
+    if isinstance(s.config.canary_every, float):
+        return s.config.canary_every
+    return (s.canary.period_seconds if s.canary else None) or HOUR
 
 
 def _canary_start(s: ScrapedJudge) -> Value:
@@ -138,7 +143,7 @@ _MODEL = [
     ),
     Gauge(
         "judge_canary_period_seconds",
-        "The configured canary_every. Absent when the canary is off.",
+        "The time between the scheduled calls of the judge's canary, which it may share.",
         _canary_period,
     ),
     Gauge(

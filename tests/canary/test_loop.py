@@ -4,7 +4,7 @@ from itertools import count, cycle
 import pytest
 
 from monitor.canary.loop import CanaryLoop
-from monitor.canary.stats.witnesses import FEWEST_WITNESSES
+
 from monitor.providers import retry
 from monitor.store.spend import spend_of
 from monitor.triggers.gold_review import accept_gold
@@ -101,7 +101,7 @@ def test_a_passing_fault_is_cleared_without_a_new_setup(watching):
     watching.until_alarm()
     watching.provider.answer = sound_judge
     assert watching.work().model_changed is False
-    assert watching.tick() == FEWEST_WITNESSES
+    assert watching.tick() == 32
     assert (watching.judge.model_changed_at, watching.judge.canary.phase) == (None, "watching")
     assert watching.tick(40, hours=1) == 40
     assert len(watching.runs()) == 2
@@ -134,7 +134,9 @@ def test_only_a_new_version_or_a_new_gold_set_buys_a_new_setup(watching):
     watching.reload()
     assert watching.tick(hours=1) == 0
     assert watching.work().model_changed is None
-    assert watching.tick() == SETUP
+    assert (watching.tick(), watching.tick(minutes=59)) == (0, 0)
+    assert watching.judge.canary.phase == "learning"
+    assert watching.tick(minutes=1) == SETUP
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,10 @@ import math
 from random import Random
 
 from monitor.canary.stats.detector import Canary
-from monitor.canary.stats.panel import LabelledSignals, choose_probes
+from monitor.canary.stats.panel import Panel
+from monitor.canary.stats.probes import LabelledSignals
 from monitor.canary.stats.signals import ReplySignals
-from monitor.canary.stats.witnesses import choose_witnesses
+from monitor.config.canary import default_calls_an_hour
 from monitor.core.kinds.pairwise import Pairwise
 from monitor.core.kinds.pass_fail import PassFail
 from monitor.core.text import digest
@@ -23,37 +24,46 @@ def shuffled(by_question):
     return {question: by_question[question] for question in sorted(by_question, key=digest)}
 
 
-def step(canary, judge, call=None):
-    """One call. By default the canary's next, which is scheduled unless it is suspicious."""
-    call = call or canary.next_call(scheduled=not canary.suspicious)
-    canary.count_call(call)
-    canary.observe(call, judge(call.question))
-    return call
+def step(canary, judges, call=None):
+    """One call to `judges`, which go by name. Returns whether it was a scheduled one."""
+    scheduled = not canary.suspicious
+    call = call or canary.next_call(judges, scheduled=scheduled)
+    canary.observe(call, {call.judge: judges[call.judge](call.question)})
+    return scheduled
 
 
-def probes_of(answers, in_order=False):
-    in_both_orders = any(swapped for _, swapped in answers)
-    return choose_probes(
-        answers if in_order else shuffled(answers), Pairwise() if in_both_orders else PassFail()
-    )
+def kind_of(answers):
+    return Pairwise() if any(swapped for _, swapped in answers) else PassFail()
 
 
-def set_up(answers, judge, seed):
-    answers = shuffled(answers)
-    probes = probes_of(answers, in_order=True)
-    canary = Canary.start(probes, seed << 32, choose_witnesses(answers))
-    while canary.learning:
-        for call in canary.next_learning_calls():
-            step(canary, judge, call)
+def new_canary(runs):
+    """One that has yet to learn, from each judge's run in the order in which it was asked."""
+    panels = [{name: Panel.start(run, kind_of(run), len(runs))} for name, run in runs.items()]
+    return Canary(panels, default_calls_an_hour(len(runs)))
+
+
+def learning_calls(canary):
+    learning = [name for name, panel in canary.panels.items() if panel.learning]
+    return [call for name in learning for call in canary.learning_calls(name)]
+
+
+def set_up(runs, judges):
+    """A canary that has learned, and whose witnesses have yet to be weighed."""
+    canary = new_canary({name: shuffled(run) for name, run in runs.items()})
+    while calls := learning_calls(canary):
+        for call in calls:
+            step(canary, judges, call)
     return canary
 
 
-def calls_to_alarm(canary, judge, limit):
+def calls_to_alarm(canary, judges, limit):
+    """All the calls until the alarm, and the scheduled ones."""
+    scheduled = 0
     for calls in range(1, limit + 1):
-        step(canary, judge)
+        scheduled += step(canary, judges)
         if canary.alarmed:
-            return calls
-    return math.inf
+            return calls, scheduled
+    return math.inf, math.inf
 
 
 class MadeUp:

@@ -1,119 +1,183 @@
-"""The few cases that a canary repeats, and the replies that they have had."""
+"""One judge's part of a canary: its probes, and all that has been learned about them.
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+`Panel` and all that it holds are stored as JSON, so renaming a field needs a migration.
+"""
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from monitor.canary.stats.signals import ReplySignals, Signal, oddness
-from monitor.core.agreement import rate
+from monitor.canary.stats.probes import LabelledSignals, Probe, choose_probes
+from monitor.canary.stats.signals import ReplySignals, Signal, Suspect, banded, usual_sample
+from monitor.canary.stats.tokens import Streak
+from monitor.canary.stats.verdicts import Noise
+from monitor.canary.stats.witnesses import Witness, choose_witnesses, to_ask
 from monitor.core.cases import QuestionKey
-from monitor.core.figure import Figure
 from monitor.core.kinds.base import JudgeKind
 
-PANEL_SIZE = 32
-"""The most probes that a canary has."""
-REPLIES_KEPT = 20
-_HARD_PER_EASY = 2
+EXTRA_CALLS = 40
+"""A canary's budget of extra calls. Each one takes 1 from it, and scheduled calls refill it."""
+_SETUP_CALLS = 198
+"""What a canary pays to learn, divided between its judges."""
+_FEWEST_SETUP_CALLS = 80
+_SETUP_CALLS_FOR_A_PROBE = 6.1
+_MOST_SETUP_CALLS_FOR_A_PROBE = 12
+"""Shortens the set-up for a small gold set."""
 
 
-class LabelledSignals(NamedTuple):
-    """The signals of one reply of a run, beside the human label of its case."""
+def setup_calls(families: int) -> int:
+    """The calls with which one judge is learned, in a canary that so many families share."""
+    return max(_SETUP_CALLS // families, _FEWEST_SETUP_CALLS)
 
-    label: str
-    signals: ReplySignals
+
+def panel_size(families: int) -> int:
+    """The most probes that such a judge has."""
+    return int(setup_calls(families) / _SETUP_CALLS_FOR_A_PROBE)
+
+
+class Ask(NamedTuple):
+    """A question to ask, and how it was picked."""
+
+    question: QuestionKey
+    in_turn: bool
+    """False if its own earlier replies picked it, so that it is no fair sample of the probes."""
 
 
 @dataclass(slots=True)
-class Probe:
-    """One prompt that the canary asks over and over, with its latest replies. Stored as JSON."""
+class Panel:
+    probes: list[Probe] = field(default_factory=list)
+    """Empty until the canary chooses them from the judge's last run."""
+    setup_left: int = 0
+    """The set-up calls still to be made."""
+    witnesses: list[Witness] = field(default_factory=list)
+    """Empty once they have been heard and weighed."""
+    recheck_left: int = 0
+    """The calls that witnesses may still have, when no set-up pays for them."""
+    turns: int = 0
+    """How often a probe has been asked in its turn."""
+    follow_ups: list[Ask] = field(default_factory=list)
+    noise: Noise = ()
+    """Empty when it is due to be fitted."""
+    streaks: dict[Signal, Streak] = field(default_factory=dict)
+    suspects: list[Suspect] = field(default_factory=list)
+    """What raised the alarm that no run has answered yet."""
+    stalled: bool = False
+    """Its last calls all failed, so it gets only scheduled ones."""
+    clock: int = 0
+    """The canary's time, which counts its calls, when it last asked this judge."""
+    extra_left: float = EXTRA_CALLS
+    """What was left of the canary's budget of extra calls at that time."""
+    is_banded: bool = False
+    """Its verdicts are those of `JudgeKind.band_of`. Earlier formats stored them exactly."""
 
-    question: QuestionKey
-    first: ReplySignals
-    """The run's reply. It chose the probe, so it is no fair sample and is not among `replies`."""
-    hard: bool
-    """The judge disagreed on it with the humans, or with itself."""
-    weight: float
-    """How many of the run's judgments the probe stands for."""
-    replies: list[ReplySignals] = field(default_factory=list)
-    usual_oddness: dict[Signal, float] = field(default_factory=dict)
-    """The mean oddness of `replies`, by each signal on which they differ."""
+    @classmethod
+    def start(
+        cls,
+        judged: Mapping[QuestionKey, LabelledSignals],
+        kind: JudgeKind,
+        families: int,
+        preferred: Container[QuestionKey] = (),
+    ) -> Self:
+        """A panel with its whole set-up before it, from a run's replies in their asking order."""
+        probes = choose_probes(judged, kind, panel_size(families), preferred)
+        calls = min(setup_calls(families), _MOST_SETUP_CALLS_FOR_A_PROBE * len(probes))
+        return cls(probes, calls, choose_witnesses(judged), is_banded=True)
 
     @property
-    def disagreement(self) -> float:
-        """How often two of the replies differ in verdict."""
-        if "verdict" not in self.usual_oddness:
-            return 0
-        counts = Counter(signals.verdict for signals in self.replies)
-        agreeing_pairs = sum(count * (count - 1) for count in counts.values())
-        all_pairs = len(self.replies) * (len(self.replies) - 1)
-        return 1 - agreeing_pairs / all_pairs
+    def learning(self) -> bool:
+        return self.setup_left > 0 or bool(self.recheck_left and self._unheard())
 
-    def without_replies(self) -> Self:
-        return replace(self, replies=[], usual_oddness={})
+    @property
+    def token_evidence(self) -> float:
+        return sum([streak.evidence for streak in self.streaks.values()])
 
-    def add(self, signals: ReplySignals) -> dict[Signal, float]:
-        """Keep a reply's signals, and return how odd they are."""
-        self.replies = [*self.replies[1 - REPLIES_KEPT :], signals]
-        scores = oddness(self.replies)
-        self.usual_oddness = {signal: sum(each) / len(each) for signal, each in scores.items()}
-        return {signal: each[-1] for signal, each in scores.items()}
+    def probe_of(self, question: QuestionKey) -> Probe | None:
+        return next((probe for probe in self.probes if probe.question == question), None)
 
+    def next_in_turn(self) -> Ask:
+        self.turns += 1
+        return Ask(self.probes[self.turns % len(self.probes)].question, in_turn=True)
 
-class _Stratum(NamedTuple):
-    """A sort of judgment. Each sort gets some of the probes."""
+    def next_to_learn(self) -> list[Ask]:
+        """What to ask together while learning: witnesses first, then the probes known least."""
+        left = self.setup_left or self.recheck_left
+        if unheard := self._unheard():
+            return [Ask(each, in_turn=False) for each in unheard[: min(left, len(self.probes))]]
+        least_known = sorted(self.probes, key=lambda probe: len(probe.history))
+        half = (len(self.probes) + 1) // 2
+        return [Ask(probe.question, in_turn=True) for probe in least_known[: min(left, half)]]
 
-    hard: bool
-    verdict: str | None
+    def count_call(self) -> None:
+        """Count an answered call against the budget for learning."""
+        if self.setup_left == 1:
+            self.noise = ()
+        if self.setup_left:
+            self.setup_left -= 1
+        elif self.recheck_left:
+            self.recheck_left -= 1
 
+    def hear(self, question: QuestionKey, signals: ReplySignals) -> None:
+        """Give a reply's verdict to the witness that waits for it, if any does."""
+        for witness in self.witnesses:
+            if witness.question == question and not witness.settled:
+                witness.verdicts.append(signals.verdict)
 
-def choose_probes(judged: Mapping[QuestionKey, LabelledSignals], kind: JudgeKind) -> list[Probe]:
-    """Pick probes from a run: mostly hard ones, where a new model is likeliest to differ.
+    def dismiss_witness(self, question: QuestionKey) -> None:
+        """Do without a witness whose calls fail, or learning would wait for it for ever."""
+        self.witnesses = [each for each in self.witnesses if each.question != question]
 
-    Every verdict gets easy ones too: a judge that turns lenient keeps its false passes.
-    `judged` must be in a random order, and the first of each sort are taken.
-    """
-    strata: dict[_Stratum, list[QuestionKey]] = defaultdict(list)
-    for question in judged:
-        strata[_Stratum(_is_hard(question, judged, kind), judged[question].signals.verdict)].append(
-            question
-        )
+    def dismiss_witnesses(self) -> None:
+        self.witnesses = []
+        self.recheck_left = 0
 
-    # The strata take turns to give a probe, and a hard one has its turn more often.
-    turns = []
-    for stratum, questions in strata.items():
-        frequency = _HARD_PER_EASY if stratum.hard else 1
-        for place, question in enumerate(questions[:PANEL_SIZE]):
-            turns.append(((place + 0.5) / frequency, question, stratum))
-    chosen = {question: stratum for _, question, stratum in sorted(turns)[:PANEL_SIZE]}
+    def drop_evidence(self) -> None:
+        """Have every reply so far count only towards what is usual."""
+        for probe in self.probes:
+            probe.times = []
+        self.streaks = {}
+        self.follow_ups = []
 
-    taken = Counter(chosen.values())
-    return [
-        Probe(
-            question, judged[question].signals, stratum.hard, len(strata[stratum]) / taken[stratum]
-        )
-        for question, stratum in chosen.items()
-    ]
+    def unlearn(self, questions: Container[QuestionKey]) -> None:
+        """Forget the replies to these questions, and the evidence."""
+        self.probes = [
+            probe.unlearned() if probe.question in questions else probe for probe in self.probes
+        ]
+        self.drop_evidence()
 
+    def keep_only(self, questions: Container[QuestionKey]) -> None:
+        """Stop asking the questions that are not among these."""
+        self.probes = [probe for probe in self.probes if probe.question in questions]
+        self.witnesses = [each for each in self.witnesses if each.question in questions]
+        self.follow_ups = []
 
-def repeat_noise(probes: Sequence[Probe]) -> Figure | None:
-    """How often two replies to one prompt differ in verdict, weighted back to the whole run."""
-    repeated = [probe for probe in probes if len(probe.replies) > 1]
-    if not repeated:
-        return None
-    total = sum(probe.weight for probe in repeated)
-    share = sum(probe.weight * probe.disagreement for probe in repeated) / total
-    effective_cases = total**2 / sum(probe.weight**2 for probe in repeated)
-    return rate(share * effective_cases, effective_cases)
+    def clear_alarm(self, judged: Mapping[QuestionKey, LabelledSignals]) -> None:
+        """Go on after a run that found no change, given its replies.
 
+        The suspects are learned again, since they hold a passing fault or a freak streak. So are
+        the probes that the run contradicts, or a change that other judges confirmed would raise a
+        second alarm.
+        """
+        doubtful = {suspect.question for suspect in self.suspects}
+        for probe in self.probes:
+            usual = usual_sample(probe.history or [probe.first])
+            if probe.question in judged and judged[probe.question].signals.verdict != usual.verdict:
+                doubtful.add(probe.question)
+        self.unlearn(doubtful)
+        self.suspects = []
 
-def _is_hard(
-    question: QuestionKey, judged: Mapping[QuestionKey, LabelledSignals], kind: JudgeKind
-) -> bool:
-    """Whether the judge disagrees with itself when the answers swap, or else with the humans."""
-    label, signals = judged[question]
-    if not kind.can_flip:
-        return signals.verdict != label
-    case_id, _ = question
-    verdicts = [judged[case_id, swapped].signals.verdict for swapped in kind.orders]
-    return None in verdicts or kind.flipped(verdicts)
+    def recheck(self, judged: Mapping[QuestionKey, LabelledSignals], families: int) -> None:
+        """Have witnesses check a later run, given its replies in their asking order."""
+        self.witnesses = choose_witnesses(judged)
+        self.recheck_left = setup_calls(families)
+
+    def band(self, kind: JudgeKind) -> None:
+        """Turn the exact verdicts of an earlier format into bands."""
+        for probe in self.probes:
+            probe.first = banded(probe.first, kind)
+            probe.replies = [banded(signals, kind) for signals in probe.replies]
+        for witness in self.witnesses:
+            witness.verdicts = [each and kind.band_of(each) for each in witness.verdicts]
+        self.is_banded = True
+
+    def _unheard(self) -> list[QuestionKey]:
+        return to_ask(self.witnesses, fewest=len(self.probes))

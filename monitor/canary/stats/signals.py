@@ -1,9 +1,12 @@
-"""The signals in a reply, and how odd each is beside other replies to the same prompt."""
+"""The signals in a reply, and how odd its token counts are beside others for the same prompt."""
 
 from collections.abc import Sequence
 from math import log
 from statistics import median_low, mode
 from typing import Literal, NamedTuple
+
+from monitor.core.cases import QuestionKey
+from monitor.core.kinds.base import JudgeKind
 
 Signal = Literal["verdict", "longer", "shorter", "length", "input"]
 """What can show a new model: the verdict, the output tokens (three ways) and the input tokens."""
@@ -11,8 +14,6 @@ Oddness = dict[Signal, list[float]]
 
 INPUT_SLACK = 2
 """The change in input tokens that is ignored. A gateway that adds today's date causes as much."""
-_DISSENT_POWER = 6
-"""Makes a lone dissenter 64 times as odd as either side of a coin flip."""
 
 
 class ReplySignals(NamedTuple):
@@ -24,18 +25,27 @@ class ReplySignals(NamedTuple):
     input_tokens: int | None = None
 
 
+class Suspect(NamedTuple):
+    """A probe whose replies seem to have changed: its usual reply before, and since."""
+
+    question: QuestionKey
+    signal: Signal
+    before: ReplySignals
+    after: ReplySignals
+
+
+def banded(signals: ReplySignals, kind: JudgeKind) -> ReplySignals:
+    """The signals with a score reduced to its band, since a decimal seldom comes twice."""
+    return signals._replace(verdict=signals.verdict and kind.band_of(signals.verdict))
+
+
 def oddness(replies: Sequence[ReplySignals]) -> Oddness:
-    """Each reply's distance from the rest, by each signal on which they are not all alike.
+    """Each reply's distance from the rest, by each token count on which they are not all alike.
 
     The order of the replies must not matter: the false-alarm rate rests on that.
     """
-    verdicts, outputs, inputs = zip(*replies, strict=True)
+    _, outputs, inputs = zip(*replies, strict=True)
     found: Oddness = {}
-    classes = set(verdicts)
-    if len(classes) > 1:
-        others = len(replies) - 1
-        dissent = {name: (1 - (verdicts.count(name) - 1) / others) for name in classes}
-        found["verdict"] = [dissent[name] ** _DISSENT_POWER for name in verdicts]
     moves = _log_ratios(outputs, 0)
     if moves:
         found["length"] = [move * move for move in moves]

@@ -9,14 +9,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from monitor.canary.stats.panel import LabelledSignals, Probe
+from monitor.canary.stats.probes import LabelledSignals, Probe
 from monitor.core.cases import QuestionKey
 from monitor.core.change_point import early_excess
 
-FEWEST_WITNESSES = 32
 MOST_WITNESSES = 140
-_MORE_FOR_EACH_GONE = 16
-"""How many more witnesses are heard for each gone verdict that no fluke cancels."""
+_MORE_FOR_EACH_GONE = 0.5
+"""The share more of witnesses that is heard for each gone verdict that no fluke cancels."""
 _MOST_FLUKES = 3
 """With more, the judge is too noisy for further witnesses to tell anything."""
 _VERDICTS_TO_SETTLE = 4
@@ -61,32 +60,25 @@ def choose_witnesses(judged: Mapping[QuestionKey, LabelledSignals]) -> list[Witn
     return [Witness(question, [answer.signals.verdict]) for question, answer in earliest]
 
 
-def to_ask(witnesses: Sequence[Witness]) -> list[QuestionKey]:
+def to_ask(witnesses: Sequence[Witness], fewest: int) -> list[QuestionKey]:
     """The witnesses that need another reply. The more verdicts are gone, the more are heard."""
     flukes = sum(each.fluke for each in witnesses)
     lead = sum(each.gone for each in witnesses) - flukes if flukes <= _MOST_FLUKES else 0
-    reach = FEWEST_WITNESSES + _MORE_FOR_EACH_GONE * max(lead, 0)
+    reach = fewest * (1 + _MORE_FOR_EACH_GONE * max(lead, 0))
     begun = (each for place, each in enumerate(witnesses) if place < reach or each.verdicts[1:])
     return [each.question for each in begun if not each.settled]
 
 
-def more_gone_than_flukes(witnesses: Sequence[Witness]) -> str | None:
-    """In words, how many verdicts are gone, if that is far more than the flukes."""
+def gone_against_flukes(witnesses: Sequence[Witness]) -> float:
+    """The evidence that more verdicts are gone than are flukes. From 1 it calls for a run."""
     gone = sum(each.gone for each in witnesses)
     flukes = sum(each.fluke for each in witnesses)
-    evidence = (1 + _STAKE) ** gone * (1 - _STAKE) ** flukes
-    return _in_words(witnesses) if evidence >= _EVIDENCE_AGAINST_FLUKES else None
+    return (1 + _STAKE) ** gone * (1 - _STAKE) ** flukes / _EVIDENCE_AGAINST_FLUKES
 
 
-def more_gone_than_noise(witnesses: Sequence[Witness], probes: Sequence[Probe]) -> str | None:
+def gone_against_noise(witnesses: Sequence[Witness], probes: Sequence[Probe]) -> float:
     """The same, against how often a probe's verdict stands alone. It needs fewer to be gone."""
     gone = [each.gone for each in witnesses if each.settled]
     recent = [[each.verdict for each in probe.replies[-_VERDICTS_TO_SETTLE:]] for probe in probes]
     alone = [verdicts.count(each) == 1 for verdicts in recent for each in verdicts]
-    evidence = early_excess(gone + alone, within=len(gone))
-    return _in_words(witnesses) if evidence >= _EVIDENCE_AGAINST_PROBES else None
-
-
-def _in_words(witnesses: Sequence[Witness]) -> str:
-    gone, heard = sum(each.gone for each in witnesses), sum(each.settled for each in witnesses)
-    return f"{gone} of the last run's first {heard} verdicts did not come again"
+    return early_excess(gone + alone, within=len(gone)) / _EVIDENCE_AGAINST_PROBES

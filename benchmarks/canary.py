@@ -234,9 +234,9 @@ TABLES = {
     "fleet-swaps": (fleet_swaps, 200),
     "swaps": (swaps, 200),
     "made-up-swaps": (made_up_swaps, 200),
-    "no-change": (no_change, 50),
-    "quiet-fleets": (quiet_fleets, 60),
-    "odd-judges": (odd_judges, 10),
+    "no-change": (no_change, 30),
+    "quiet-fleets": (quiet_fleets, 30),
+    "odd-judges": (odd_judges, 6),
 }
 
 

@@ -4,7 +4,6 @@ from itertools import count, cycle
 import pytest
 
 from monitor.canary.loop import CanaryLoop
-
 from monitor.providers import retry
 from monitor.store.spend import spend_of
 from monitor.triggers.gold_review import accept_gold
@@ -13,6 +12,7 @@ from tests.support.provider import Answer, Fault
 from tests.support.services import eventually
 
 SETUP = 198
+WITNESSES = 32
 
 
 def lenient(call):
@@ -101,7 +101,7 @@ def test_a_passing_fault_is_cleared_without_a_new_setup(watching):
     watching.until_alarm()
     watching.provider.answer = sound_judge
     assert watching.work().model_changed is False
-    assert watching.tick() == 32
+    assert watching.tick() == WITNESSES
     assert (watching.judge.model_changed_at, watching.judge.canary.phase) == (None, "watching")
     assert watching.tick(40, hours=1) == 40
     assert len(watching.runs()) == 2

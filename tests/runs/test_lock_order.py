@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from sqlalchemy import text
 
-from monitor.canary import probing
+from monitor.canary import weighing
 from monitor.core.reply import Reply
 from monitor.runs.attempt import Attempt
 from monitor.runs.claim import claim_next
@@ -33,7 +33,7 @@ def test_a_canary_alarm_and_a_runs_replies_are_both_saved(bench, postgres, monke
         saves.append(thread.submit(attempt.save, [(attempt.unanswered()[0], Reply("PASS"))]))
         eventually(lambda: someone_waits_for_a_lock(db))
 
-    monkeypatch.setattr(probing, "record_spend", pause_while_the_run_saves)
+    monkeypatch.setattr(weighing, "record_spend", pause_while_the_run_saves)
     with ThreadPoolExecutor(1) as thread:
         bench.tick(seconds=1)
     assert [save.result() for save in saves] == [None]

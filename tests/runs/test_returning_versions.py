@@ -29,7 +29,7 @@ def test_a_rubric_that_flaps_buys_each_text_and_its_canary_once(bench):
         with bench.ctx.db.read() as session:
             assert len(list_judgments(session, run.id)) == 60
             assert len(list_judgments(session, run.id, "changed")) == 20
-    assert len(bench.provider.calls) == 2 * (60 + 198)
+    assert len(bench.provider.calls) == 2 * 60 + 198  # No edit lasted long enough to be learned.
 
 
 def test_replies_serve_for_a_day_however_often_they_are_passed_on(replica, project, clock):

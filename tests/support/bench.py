@@ -29,10 +29,14 @@ class Bench:
     def start(self, **judge):
         """Configure the judge, and complete its first run."""
         self.project.add_judge(**{"canary_every": "1h"} | judge)
+        self.open()
+        return self.work()
+
+    def open(self):
+        """Read the project as it is configured."""
         self.ctx = self.join()
         self._reloader = Reloader(self.ctx, self.project.path, load_config(self.project.path))
         self.reload()
-        return self.work()
 
     def join(self):
         ctx = Context.open(load_config(self.project.path))

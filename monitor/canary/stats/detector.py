@@ -2,10 +2,10 @@
 
 The evidence is a sum, over the recent calls, of the odds that the model changed just before each
 (the Shiryaev-Roberts procedure). `verdicts` and `tokens` give those odds. Without a change they are
-1 on average, so the evidence takes at least ALARM_EVIDENCE hours of calls to raise an alarm.
+at most 1 on average, so false alarms are years apart.
 
-The odds lean on a judge's noise as it was learned from a few replies, so that bound is no proof.
-After any change here, run `benchmarks.canary`, which measures it on the judges that strain it most.
+The odds lean on a judge's noise as it was learned from a few replies, so that is no proof. After
+any change here, run `benchmarks.canary`, which measures the rate on the judges that strain it most.
 """
 
 from collections.abc import Collection, Container, Mapping, Sequence
@@ -18,13 +18,15 @@ from monitor.canary.stats.verdicts import Array, Odds, fit_noise
 from monitor.core.cases import QuestionKey
 
 ALARM_EVIDENCE = 50_000
-"""The evidence that raises an alarm, for each call an hour. So many hours are 5.7 years."""
+"""The evidence that raises an alarm, for each call an hour."""
 SUSPICION_EVIDENCE = 150
 """The recent evidence from which the canary makes extra calls, without waiting for its schedule."""
 _RECENT_CALLS = 64
 _REFILL_PER_SCHEDULED_CALL = 0.1
 _RISE_TO_FOLLOW_UP = 1.4
+"""A verdict that multiplies the recent evidence by this much is asked for again."""
 _RATIO_TO_FOLLOW_UP = 5
+"""After token counts so many times as odd as usual, the next call goes to the same judge."""
 
 Family = Mapping[str, Panel]
 """The panels, by judge, that the same calls serve: of a judge alone, or of its criteria."""
@@ -55,7 +57,9 @@ class Canary:
         self.clock, self._extra_left = last_asked.clock, last_asked.extra_left
         self._odds = Odds([list(family) for family in families], self.clock)
         self._verdict_evidence: Array | None = None
-        self._weigh_anew(self.panels)
+        for judge in self.panels:
+            self._weigh_verdicts(judge)
+        self._fit_noise([judge for judge in self._learned if not self.panels[judge].noise])
 
     @property
     def verdict_evidence(self) -> Array:
@@ -101,14 +105,12 @@ class Canary:
             return
         before = self._recent_verdict_evidence
         token_ratio = self._keep(call, read)
-        if token_ratio >= _RATIO_TO_FOLLOW_UP:  # New lengths show on any prompt of the judge.
+        if token_ratio >= _RATIO_TO_FOLLOW_UP:
             panel.follow_ups.append(panel.next_in_turn())
-        elif self._recent_verdict_evidence > _RISE_TO_FOLLOW_UP * before:  # A fluke would not last.
+        elif self._recent_verdict_evidence > _RISE_TO_FOLLOW_UP * before:
             panel.follow_ups.append(Ask(call.question, in_turn=False))
         if call.time % self._calls_in_a_round == 0 and not self.suspicious:
-            for each in self.panels.values():
-                each.noise = ()
-            self._weigh_anew(self.panels)
+            self._fit_noise(self._learned)
 
     @property
     def _recent_verdict_evidence(self) -> float:
@@ -117,6 +119,10 @@ class Canary:
     @property
     def _token_evidence(self) -> float:
         return sum([panel.token_evidence for panel in self.panels.values()])
+
+    @property
+    def _learned(self) -> list[str]:
+        return [judge for judge, panel in self.panels.items() if not panel.setup_left]
 
     @property
     def _calls_in_a_round(self) -> int:
@@ -136,26 +142,27 @@ class Canary:
         for judge, signals in read.items():
             panel = self.panels[judge]
             panel.hear(call.question, signals)
+            panel.count_call()
             if probe := panel.probe_of(call.question):
                 self._odds.remove(judge, probe)
                 oddness = probe.add(signals, call.time)
                 self._odds.include(judge, probe, panel.noise)
                 if call.in_turn and judge == call.judge:
                     token_ratio = weigh_tokens(panel.streaks, panel.probes, probe, oddness)
-            panel.count_call()
-            if not panel.noise:
-                self._weigh_anew([judge])
+            if not (panel.noise or panel.setup_left):
+                self._fit_noise([judge])
         return token_ratio
 
-    def _weigh_anew(self, judges: Collection[str]) -> None:
-        """Work out the odds from all these judges' verdicts, fitting their noise if it is due."""
-        unfitted = [self.panels[judge] for judge in judges if not self.panels[judge].noise]
+    def _fit_noise(self, judges: Collection[str]) -> None:
+        """Learn these judges' noise, and weigh all their verdicts again by it."""
         overall = None
-        if unfitted and len(self.families) > 1:
+        if judges and len(self.families) > 1:
             overall = fit_noise([probe for each in self.panels.values() for probe in each.probes])
-        for panel in unfitted:
-            panel.noise = fit_noise(panel.probes, overall)
         for judge in judges:
-            for probe in self.panels[judge].probes:
-                self._odds.include(judge, probe, self.panels[judge].noise)
+            self.panels[judge].noise = fit_noise(self.panels[judge].probes, overall)
+            self._weigh_verdicts(judge)
+
+    def _weigh_verdicts(self, judge: str) -> None:
+        for probe in self.panels[judge].probes:
+            self._odds.include(judge, probe, self.panels[judge].noise)
         self._verdict_evidence = None

@@ -90,6 +90,7 @@ def _accuse_by_verdicts(canary: Canary) -> tuple[int, int]:
         (odds_since(moment, probe, panel.noise), panel, probe)
         for panel in canary.panels.values()
         for probe in panel.probes
+        if panel.noise
     ]
     enough = min(_ODDS_OF_A_SUSPECT, max(odds for odds, _, _ in weighed) / 2)
     is_odd: dict[int, bool] = {}

@@ -57,7 +57,7 @@ class Panel:
     """How often a probe has been asked in its turn."""
     follow_ups: list[Ask] = field(default_factory=list)
     noise: Noise = ()
-    """Empty when it is due to be fitted."""
+    """Empty until the set-up has ended. Verdicts are weighed only from then on."""
     streaks: dict[Signal, Streak] = field(default_factory=dict)
     suspects: list[Suspect] = field(default_factory=list)
     """What raised the alarm that no run has answered yet."""
@@ -89,7 +89,8 @@ class Panel:
 
     @property
     def token_evidence(self) -> float:
-        return sum([streak.evidence for streak in self.streaks.values()])
+        """0 while it is stalled, since no call could settle it."""
+        return 0 if self.stalled else sum([streak.evidence for streak in self.streaks.values()])
 
     def probe_of(self, question: QuestionKey) -> Probe | None:
         return next((probe for probe in self.probes if probe.question == question), None)
@@ -109,8 +110,6 @@ class Panel:
 
     def count_call(self) -> None:
         """Count an answered call against the budget for learning."""
-        if self.setup_left == 1:
-            self.noise = ()
         if self.setup_left:
             self.setup_left -= 1
         elif self.recheck_left:

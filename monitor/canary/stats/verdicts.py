@@ -31,6 +31,12 @@ _FEWEST_VERDICTS_TO_FIT = 7
 _SHARES = np.array([0.1, 0.35, 0.9])
 """The shares of prompts to which a new model may give a new habit."""
 _CHANCE_OF_SHARE = np.array([0.3, 0.55, 0.15])
+_VERDICTS_FOR_FULL_WEIGHT = 8
+"""A moment weighs less once its probe has had more verdicts than this before it.
+
+A long history shows a change plainly, so it can afford to. The false alarms that this saves are
+spent on the first days, when the canary knows least.
+"""
 _MOST_LOG_ODDS = 600
 """A float ends at exp(709)."""
 
@@ -44,6 +50,7 @@ def _chances_by_level() -> Array:
 
 
 _CHANCES = _chances_by_level()
+_WEIGHTS = np.minimum(1.5, _VERDICTS_FOR_FULL_WEIGHT / np.arange(1, REPLIES_KEPT + 2))
 
 
 def fit_noise(probes: Sequence[Probe], overall: Noise | None = None) -> Noise:
@@ -75,30 +82,39 @@ class Odds:
         first_rows = [self._row_of[family[0]] for family in families]
         self._families = [slice(*ends) for ends in pairwise([*first_rows, len(judges)])]
         self._terms = np.zeros((len(judges), len(_SHARES), MOMENTS))
+        self._weights = np.zeros(MOMENTS)
+        """Of the moment before each call. 0 if it gave no verdict to weigh."""
         self._now = now
 
     def move_to(self, now: int) -> None:
         """Let every reply grow older."""
         passed = min(now - self._now, MOMENTS)
         if passed:
-            self._terms[..., passed:] = self._terms[..., : MOMENTS - passed]
-            self._terms[..., :passed] = 0
+            for by_age in (self._terms, self._weights):
+                by_age[..., passed:] = by_age[..., : MOMENTS - passed]
+                by_age[..., :passed] = 0
         self._now = now
 
     def remove(self, judge: str, probe: Probe) -> None:
         """Take out a probe's replies, before they change."""
-        self._terms[self._row_of[judge]][:, self._ages(probe)] = 0
+        ages = self._ages(probe)
+        self._terms[self._row_of[judge]][:, ages] = 0
+        self._weights[ages] = 0
 
     def include(self, judge: str, probe: Probe, noise: Noise) -> None:
-        if ages := self._ages(probe):
+        """Put in a probe's replies, once the judge's noise is known."""
+        ages = self._ages(probe)
+        if ages and noise:
             terms = _terms(_are_commonest(probe), noise)
             self._terms[self._row_of[judge]][:, ages] = terms[:, -len(ages) :]
+            self._weights[ages] = _WEIGHTS[: terms.shape[1]][-len(ages) :]
 
     def by_age(self) -> Array:
-        """The odds of a change just before the last call, the one before that, and so on."""
+        """The weighted odds of a change just before the last call, the one before, and so on."""
         log_odds = self._terms.cumsum(axis=2)
         total = sum(_averaged(log_odds[family]) for family in self._families)
-        return np.asarray(_CHANCE_OF_SHARE @ np.exp(np.minimum(total, _MOST_LOG_ODDS)))
+        odds = _CHANCE_OF_SHARE @ np.exp(np.minimum(total, _MOST_LOG_ODDS))
+        return np.asarray(odds * self._weights)
 
     def _ages(self, probe: Probe) -> list[int]:
         return [self._now - time for time in probe.times if self._now - time < MOMENTS]

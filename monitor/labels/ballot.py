@@ -138,8 +138,9 @@ class Ballot:
 
 
 def _repeats_the_file(row: Label, corrected: Collection[str]) -> bool:
-    """Whether it gives a case the files' own label, which nobody disputes."""
-    return row.label is not None and row.label == row.file_label and row.item not in corrected
+    """Whether it gives a case the files' own label, which nobody disputes, and no reason for it."""
+    is_the_same = row.label is not None and row.label == row.file_label
+    return is_the_same and row.item not in corrected and not row.why
 
 
 def _says_the_same(new: Label, earlier: Label) -> bool:

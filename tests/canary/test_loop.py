@@ -88,7 +88,8 @@ def test_a_silent_change_is_confirmed_and_the_new_model_learned(watching):
     watching.provider.answer = lenient
     assert "canary replies changed verdict" in watching.until_alarm().triggers[0].evidence
     assert watching.tick(3, hours=1) == 3
-    assert watching.judge.canary.phase == "alarmed"
+    status = watching.judge.canary
+    assert (status.phase, status.last_success_at) == ("alarmed", watching.now)
     run = watching.work()
     assert (run.model_changed, watching.judge.model_changed_at) == (True, run.finished_at)
     assert watching.tick() == SETUP

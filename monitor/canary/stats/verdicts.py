@@ -112,7 +112,9 @@ class Odds:
     def by_age(self) -> Array:
         """The weighted odds of a change just before the last call, the one before, and so on."""
         log_odds = self._terms.cumsum(axis=2)
-        total = sum(_averaged(log_odds[family]) for family in self._families)
+        total = np.zeros((len(_SHARES), MOMENTS))
+        for family in self._families:
+            total += _averaged(log_odds[family])
         odds = _CHANCE_OF_SHARE @ np.exp(np.minimum(total, _MOST_LOG_ODDS))
         return np.asarray(odds * self._weights)
 

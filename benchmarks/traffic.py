@@ -8,8 +8,6 @@ import argparse
 import csv
 import json
 import os
-import resource
-import time
 import zlib
 from pathlib import Path
 
@@ -19,13 +17,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
+from benchmarks.traffic_over_time import close_topics, days_to_find, false_shifts, long_texts
 from monitor.core.summary import PassCounts
 from monitor.core.version import Version
-from monitor.traffic.stats.coverage import measure_coverage
 from monitor.traffic.stats.pass_rate import corrected_pass_rate
-from monitor.traffic.stats.profile import Embedded, Profile, text_key
-from monitor.traffic.stats.shift import find_shift
-from tests.support.traffic import Corpus, coverage_of, draw, profile, read_clinc, shift_between
+from monitor.traffic.stats.profile import Embedded, text_key
+from tests.support.streams import Intents
+from tests.support.traffic import Corpus, coverage_of, draw, drawn_from, read_clinc, shift_between
 
 SHARES = (0.1, 0.05, 0)
 ALERT = 0.1
@@ -148,10 +146,10 @@ def coverage(name, corpus, count, embedded=None, history=True, **options):
     for trial in trials(corpus, 0.3, count, **options):
         found = read(trial, trial.window)
         gaps.append(found.uncovered)
-        if found.queue:
-            purity.append(np.mean(np.array(found.queue) < trial.new))
+        if found.in_gap.any():
+            purity.append(np.mean(np.flatnonzero(found.in_gap) < trial.new))
         again.append(read(trial, trial.again).uncovered > ALERT)
-        labelled = [trial.window[position] for position in found.queue]
+        labelled = drawn_from(trial.window, found, 30)
         after.append(
             np.max([read(trial, w, labelled).uncovered for w in (trial.window, trial.again)])
         )
@@ -173,24 +171,30 @@ def small_gold(corpus, gold, count):
     row(str(gold), *cells)
 
 
-def long_texts(data):
-    """The work on one window at the limits of its sample, with one reference and 100 gold cases."""
-    rng = np.random.default_rng(0)
-    prose = " ".join(f"{pair['input']} {pair['output_1']}" for pair in llmbar(data))
+def over_time(intents, count):
+    table("Trial", "New topics", "Found in time", "Median days")
+    for size, share, days, total in ((200, 0.1, 7, count // 4), (1000, 0.03, 14, count // 10)):
+        for topics in (3, 15):
+            found = days_to_find(intents, size, share, topics, days, total)
+            name = f"{size:,} a day, {share:.0%} new, within {days} days"
+            row(name, str(topics), f"{np.isfinite(found).sum()}/{total}", f"{np.median(found):g}")
 
-    def text():
-        return " ".join(prose[at : at + 500] for at in rng.integers(len(prose) - 500, size=8))
 
-    def records(count):
-        return [{"question": text(), "answer": text()} for _ in range(count)]
+def calm(intents, count):
+    table("Trial", "Shifts in each, after the first two weeks")
+    for size in (200, 1000):
+        shifts = false_shifts(intents, size, 56, count // 25, cycle=True)
+        row(f"{size:,} a day, weekly cycle and wobble, 8 weeks", ", ".join(map(str, shifts)))
+    for size in (200, 1000):
+        shifts = false_shifts(intents, size, 73, count // 20, cycle=False)
+        row(f"{size:,} a day, steady, a fifth of a year", ", ".join(map(str, shifts)))
 
-    stored, rows, start = profile(records(2000)).pack(), records(2000), time.process_time()
-    window, reference, gold = profile(rows), Profile.unpack(stored), profile(records(100))
-    window.pack()
-    find_shift(window, reference, rows)
-    measure_coverage(window, {0: reference}, gold, [False] * len(gold), [True] * len(window))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-    row("2,000 of two 4,000-character fields", f"{time.process_time() - start:.0f}", f"{peak} MB")
+
+def close(intents, count):
+    table("Window of 1,000", "Gold cases", "Uncovered", "As it should be")
+    for name, gold, readings, (low, high) in close_topics(intents, count):
+        right = sum(low <= each <= high for each in readings)
+        row(name, f"{gold:,}", spread(readings), f"{right}/{count}")
 
 
 def pass_rate_coverage(gold, records, count=1000):
@@ -213,7 +217,8 @@ def pass_rate_coverage(gold, records, count=1000):
 
 
 def main():
-    parts = ("shift", "texts", "coverage", "small-gold", "long", "pass-rate")
+    parts = ("shift", "texts", "over-time", "calm", "close", "coverage", "small-gold", "long")
+    parts += ("pass-rate",)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
     parser.add_argument("--trials", type=int, default=100)
@@ -237,8 +242,13 @@ def main():
         table("Text", "10% new", "5% new", "No shift")
         for name, corpus, sizes in other_texts(clinc, data):
             detection(name, shift_between, corpus, few, 2 * few, **sizes)
+    for name, measure in (("over-time", over_time), ("calm", calm)):
+        if name in options.only:
+            measure(Intents(data), count)
+    if "close" in options.only:
+        close(Intents(data), half)
     if "coverage" in options.only:
-        table("Trial", "Uncovered", "Queue on topic", "Alert stays", "Labels clear it", "No gap")
+        table("Trial", "Uncovered", "Gap on topic", "Alert stays", "Labels clear it", "No gap")
         coverage("100 gold cases", clinc, half)
         if embedded:
             coverage("with embeddings", clinc, few, embedded)
@@ -250,8 +260,10 @@ def main():
         for gold in (1, 3, 10, 30, 100):
             small_gold(clinc, gold, few)
     if "long" in options.only:
-        table("Records", "CPU seconds", "Peak memory of the process")
-        long_texts(data)
+        table("Window of 2,000 long records", "CPU seconds", "Peak memory of the process")
+        prose = " ".join(f"{pair['input']} {pair['output_1']}" for pair in llmbar(data))
+        for name, seconds, megabytes in long_texts(prose, clinc):
+            row(name, f"{seconds:.1f}", f"{megabytes} MB")
     if "pass-rate" in options.only:
         table("Gold cases", "Records", "Interval holds the truth", "Defined")
         for gold, records in ((30, 200), (100, 200), (100, 100_000), (1000, 1000)):

@@ -7,6 +7,17 @@ from pydantic import BaseModel
 from monitor.core.figure import Figure
 
 
+class Topic(BaseModel):
+    """What a part of the uncovered traffic is about, in its own words."""
+
+    share: float
+    """Of the last window."""
+    terms: list[str]
+    examples: list[str]
+    received_at: datetime
+    """Of the oldest record behind it. The topic goes when retention ends for that record."""
+
+
 class TrafficStatus(BaseModel):
     last_record_at: datetime
     expected: bool = True
@@ -21,6 +32,8 @@ class TrafficStatus(BaseModel):
     uncovered: float | None = None
     why_unknown: str | None = None
     """Set while cases or records are too few to rule a gap out. `uncovered` is null or a floor."""
+    uncovered_topics: list[Topic] = []
+    """What the gold set lacks, the largest first."""
     to_label: int = 0
     corrected_pass_rate: Figure | None = None
     problem: str | None = None

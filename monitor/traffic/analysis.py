@@ -1,22 +1,29 @@
-"""Compare one window with the references and the gold set. It only reads the database."""
+"""Compare one window with earlier traffic and the gold set. It only reads the database."""
 
+from collections import defaultdict, deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import replace
+
+import numpy as np
 
 from monitor.core.cases import Fields
+from monitor.core.traffic_status import Topic
 from monitor.labels.gaps import cases_of_stalled_areas
 from monitor.store.database import Database
 from monitor.store.gold import load_fields, load_members
 from monitor.traffic.assignment import Assignment
 from monitor.traffic.embedding import Vectors, space_of
+from monitor.traffic.findings import Findings, ShiftTest
 from monitor.traffic.queueing import SampledRecord
 from monitor.traffic.records import compared_fields
 from monitor.traffic.stats.coverage import TooFew, measure_coverage
+from monitor.traffic.stats.graph import Mask
+from monitor.traffic.stats.memory import Remembered, after_shift, trimmed
 from monitor.traffic.stats.profile import Embedded, Profile, text_key
-from monitor.traffic.stats.shift import Shift, find_shift
+from monitor.traffic.stats.shift import find_shift
+from monitor.traffic.stats.topics import describe
 from monitor.traffic.stats.words import SPACE, clipped
-from monitor.traffic.tables import GoldWeights
+from monitor.traffic.tables import GoldWeights, TrafficSample, TrafficWindow
 from monitor.traffic.windows import load_profiles, load_sample
 
 GOLD_CASES = 2000
@@ -30,32 +37,6 @@ _WHY_UNKNOWN: dict[TooFew, str] = {
 }
 
 
-@dataclass
-class ShiftTest:
-    """The result of holding a new window against the reference."""
-
-    profile: bytes
-    restart: bool
-    """There was no reference, or none with these fields and this embedding model."""
-    shift: Shift | None
-    received_at: datetime
-    """Of the oldest record that the shift may quote."""
-
-
-@dataclass
-class Findings:
-    shift_test: ShiftTest | None = None
-    """None for a window that had been compared before."""
-    uncovered: float | None = None
-    """None when it is unknown, and when no compared field is one that the gold cases have."""
-    why_unknown: str | None = None
-    gap_window: int | None = None
-    """The reference that showed the uncovered traffic."""
-    sample: list[SampledRecord] = field(default_factory=list)
-    """The window's records that still have their text, in random order."""
-    weights: GoldWeights | None = None
-
-
 class Analysis:
     """The heavy work on one window. All is loaded first, so that it holds no transaction."""
 
@@ -66,7 +47,7 @@ class Analysis:
         self._space = space_of(model) if model else SPACE
         with db.read() as session:
             sample = load_sample(session, window.id)
-            packed = load_profiles(session, [*assignment.references, window.id])
+            packed = load_profiles(session, [each.id for each in assignment.compared])
             members = load_members(session, assignment.gold) if assignment.gold else []
             stalled = cases_of_stalled_areas(session, window.judge)
             members = [member for member in members if member.id not in stalled]
@@ -76,8 +57,8 @@ class Analysis:
             weights = session.get(GoldWeights, window.judge) if window.compared else None
 
         self._cases = [texts[member.id] for member in self._members]
-        self._references = {key: Profile.unpack(packed[key]) for key in sorted(packed)}
-        self._stored_profile = self._references.pop(window.id, None)
+        self._memory = [self._remembered(each, packed[each.id]) for each in assignment.compared]
+        self._stored_profile = self._memory[-1].profile if window.compared else None
         """Only for a window that has been compared before."""
         if self._stored_profile:
             self._fields = tuple(self._stored_profile.columns)
@@ -109,18 +90,33 @@ class Analysis:
         if not self._usable:
             return None
         findings = Findings()
-        window = self._stored_profile
-        if window is None:
-            records = [row.fields for row in self._sample]
-            window = self._profile(records, self._fields, [row.verdict for row in self._sample])
-            findings.shift_test = self._test_for_shift(window, records)
-        in_gap = [False] * len(window)
+        if self._stored_profile:
+            self._forget_what_is_unlike(self._stored_profile)
+        else:
+            findings.shift_test = self._test_for_shift()
+        window = self._memory[-1].profile
+        in_gap = np.zeros(len(window), bool)
         if not self._cases:
             findings.why_unknown = _WHY_UNKNOWN["cases"]
         elif self._gold_fields:
-            in_gap = self._add_coverage(window, findings)
-        findings.sample = self._sampled_records(window, in_gap)
+            in_gap = self._add_coverage(findings)
+        rows = self._rows_by_position(window)
+        findings.topics = self._topics(window, in_gap, rows)
+        findings.sample = [
+            SampledRecord(row.fields, row.verdict, row.received_at, bool(in_gap[at]))
+            for at, row in rows.items()
+        ]
         return findings
+
+    def _remembered(self, window: TrafficWindow, packed: bytes) -> Remembered:
+        assert window.closed_at
+        shifted_at = self._assignment.shifted_at
+        return Remembered(
+            window.id,
+            self._in_bands(Profile.unpack(packed)),
+            opens_era=window.reference,
+            accounted_for=shifted_at is not None and window.closed_at <= shifted_at,
+        )
 
     def _is_usable(self, sampled: int) -> bool:
         """False for a window that lost its text, or predates an edit of the fields or the model."""
@@ -128,30 +124,45 @@ class Analysis:
             return self._stored_profile.space == self._space
         return len(self._sample) >= max(_FEWEST_RECORDS, sampled / 2)
 
-    def _test_for_shift(self, window: Profile, records: list[Fields]) -> ShiftTest:
-        references = self._references.items()
-        self._references = {key: each for key, each in references if window.comparable(each)}
-        newest = self._references[max(self._references)] if self._references else None
-        return ShiftTest(
-            window.pack(),
-            restart=newest is None,
-            shift=find_shift(window, newest, records) if newest else None,
+    def _forget_what_is_unlike(self, window: Profile) -> None:
+        """Leave out the windows of other fields or another embedding model."""
+        self._memory = [each for each in self._memory if window.comparable(each.profile)]
+
+    def _test_for_shift(self) -> ShiftTest:
+        """Hold the new window against the memory, and then add it."""
+        key = self._assignment.window.id
+        records = [row.fields for row in self._sample]
+        window = self._profile(records, self._fields, [row.verdict for row in self._sample])
+        self._forget_what_is_unlike(window)
+        sizes = {each.key: len(each.profile) for each in self._memory}
+        earlier = self._memory = trimmed(self._memory, self._assignment.gap_window)
+        self._memory = [*earlier, Remembered(key, window, opens_era=not earlier)]
+        shift = find_shift(self._memory) if earlier else None
+
+        changed = [each for each in self._memory if len(each.profile) != sizes.get(each.key)]
+        test = ShiftTest(
+            remembered=[each.key for each in self._memory],
+            profiles={each.key: each.profile.pack() for each in changed},
+            opens_era=None if earlier else key,
             received_at=min(row.received_at for row in self._sample),
         )
+        if shift:
+            self._memory = after_shift(self._memory, shift.began_in)
+            test.opens_era = shift.began_in
+            test.shift = shift.findings
+            new = describe(window, shift.is_new, dict(enumerate(records)), self._cases, 1)
+            test.quotes = new[0].in_words() if new else None
+        return test
 
-    def _add_coverage(self, window: Profile, findings: Findings) -> list[bool]:
+    def _add_coverage(self, findings: Findings) -> Mask:
         """Returns whether each of the window's records lies in a gap."""
         assert self._assignment.gold
         gold = self._profile(self._cases, self._gold_fields)
-        coverage = measure_coverage(
-            window,
-            self._references,
-            gold,
-            [member.from_queue for member in self._members],
-        )
+        from_queue = [member.from_queue for member in self._members]
+        coverage = measure_coverage(self._memory, gold, from_queue)
         findings.uncovered = coverage.uncovered
         findings.why_unknown = _WHY_UNKNOWN[coverage.too_few] if coverage.too_few else None
-        findings.gap_window = coverage.shown_by
+        findings.gap_window = coverage.came_with
         case_ids = [member.id for member in self._members]
         findings.weights = GoldWeights(
             judge=self._assignment.window.judge,
@@ -161,22 +172,34 @@ class Analysis:
         )
         return coverage.in_gap
 
-    def _sampled_records(self, window: Profile, in_gap: Sequence[bool]) -> list[SampledRecord]:
-        """Records are matched by their text, since retention may have removed some."""
+    def _rows_by_position(self, window: Profile) -> dict[int, TrafficSample]:
+        """The sample's rows, matched to the profile by text, as retention may have taken some."""
         keys = zip(*(column.keys.tolist() for column in window.columns.values()), strict=True)
-        uncovered = {key for key, inside in zip(keys, in_gap, strict=True) if inside}
-        return [
-            SampledRecord(
-                row.fields,
-                row.verdict,
-                row.received_at,
-                in_gap=tuple(text_key(row.fields[name]) for name in self._fields) in uncovered,
-            )
+        positions: dict[tuple[int, ...], deque[int]] = defaultdict(deque)
+        for at, key in enumerate(keys):
+            positions[key].append(at)
+        return {
+            positions[tuple(text_key(row.fields[name]) for name in self._fields)].popleft(): row
             for row in self._sample
+        }
+
+    def _topics(self, window: Profile, in_gap: Mask, rows: dict[int, TrafficSample]) -> list[Topic]:
+        texts = {at: row.fields for at, row in rows.items()}
+        arrivals = [row.received_at for at, row in rows.items() if in_gap[at]]
+        return [
+            Topic(**description._asdict(), received_at=min(arrivals))
+            for description in describe(window, in_gap, texts, self._cases)
         ]
 
     def _profile(
         self, records: Sequence[Fields], fields: Sequence[str], verdicts: Sequence[str | None] = ()
     ) -> Profile:
         embedded = None if self._space == SPACE else Embedded(self._space, self._vectors)
-        return Profile.of(records, fields, verdicts, embedded)
+        return self._in_bands(Profile.of(records, fields, verdicts, embedded))
+
+    def _in_bands(self, profile: Profile) -> Profile:
+        """The profile with its verdicts in the few classes by which they are counted."""
+        kind = self._assignment.version.judge_kind
+        names, codes = np.unique(profile.verdicts, return_inverse=True)
+        bands = [kind.band_of(name) if kind.is_class(name) else name for name in names.tolist()]
+        return replace(profile, verdicts=np.array(bands)[codes])

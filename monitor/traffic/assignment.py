@@ -1,6 +1,7 @@
 """Choose the window that needs analysing next, and take the judge's traffic lease for it."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from monitor.config.traffic import TrafficConfig
 from monitor.core.text import digest
@@ -11,7 +12,7 @@ from monitor.store.tables import Judge, Lease
 from monitor.traffic.tables import TrafficWindow
 from monitor.traffic.windows import state_of, windows_of
 
-_COVERAGE_METHOD = 2
+_COVERAGE_METHOD = 3
 """Raise this when the method changes, and stored figures are measured again."""
 
 
@@ -26,7 +27,10 @@ class Assignment:
     gold: str | None
     window: TrafficWindow
     """The oldest that waits to be compared, or else the last compared."""
-    references: list[int]
+    compared: list[TrafficWindow]
+    """The windows that are remembered, oldest first."""
+    shifted_at: datetime | None
+    gap_window: int | None
 
 
 def lease_name(judge_name: str) -> str:
@@ -50,7 +54,8 @@ def take_assignment(ctx: Context, judge_name: str) -> Assignment | None:
             return None
         waiting = [window for window in closed if not window.compared]
         inputs = coverage_inputs(judge)
-        if not waiting and state_of(session, judge).coverage_inputs == inputs:
+        state = state_of(session, judge)
+        if not waiting and state.coverage_inputs == inputs:
             return None
         lease = ctx.leases.take(session, lease_name(judge_name))
         if lease is None:
@@ -62,5 +67,7 @@ def take_assignment(ctx: Context, judge_name: str) -> Assignment | None:
             version=load_version(session, judge.version),
             gold=judge.gold,
             window=waiting[0] if waiting else closed[-1],
-            references=[window.id for window in windows if window.reference],
+            compared=[window for window in closed if window.compared],
+            shifted_at=judge.traffic.shifted_at if judge.traffic else None,
+            gap_window=state.gap_window,
         )

@@ -1,4 +1,4 @@
-"""Remove traffic's text when retention ends: from samples, the label queue and evidence."""
+"""Remove traffic's text when retention ends: from samples, the label queue, topics and evidence."""
 
 from datetime import datetime, timedelta
 
@@ -33,6 +33,7 @@ def expire_text(db: Database, judge_name: str, retention: float) -> None:
         limit = now - timedelta(seconds=retention)
         _expire_samples(session, judge, limit, now)
         _expire_quotations(session, judge, limit)
+        _expire_topics(judge, limit)
         expire_items(session, judge.name, limit)
         refresh_queue(session, judge, now)
         note_oldest_text(session, judge)
@@ -51,6 +52,8 @@ def note_oldest_text(session: Session, judge: Judge) -> None:
             (Quotation.received_at, col(Quotation.judge) == judge.name),
         )
     ]
+    if judge.traffic:
+        oldest += [topic.received_at for topic in judge.traffic.uncovered_topics]
     state_of(session, judge).oldest_text_at = min(filter(None, oldest), default=None)
 
 
@@ -77,6 +80,12 @@ def _expire_quotations(session: Session, judge: Judge, limit: datetime) -> None:
         if judge.traffic and judge.traffic.shift == quotation.quoting:
             update_status(judge, shift=quotation.plain)
         session.delete(quotation)
+
+
+def _expire_topics(judge: Judge, limit: datetime) -> None:
+    if judge.traffic:
+        topics = [topic for topic in judge.traffic.uncovered_topics if topic.received_at > limit]
+        update_status(judge, uncovered_topics=topics)
 
 
 def _empty_the_log(db: Database) -> None:

@@ -16,7 +16,7 @@ _OPEN = sa.text("closed_at IS NULL")
 class TrafficWindow(SQLModel, table=True):
     """The traffic of a stretch of time. It is open, then closed and waiting, then compared.
 
-    Only the last compared one and the references are kept.
+    Compared ones are kept for as long as they are remembered.
     """
 
     __table_args__ = (
@@ -32,7 +32,7 @@ class TrafficWindow(SQLModel, table=True):
     closed_at: datetime | None = None
     compared: bool = False
     reference: bool = False
-    """The newest such window is the reference. Older ones still show what has been new since."""
+    """It opens an era: it is the first window, or a shift began in it."""
     records: int = Field(default=0, sa_type=sa.BigInteger)
     verdicts: dict[str, int] = document(dict[str, int], default={})
     """Production's verdicts by band, over all records and not only the sample."""
@@ -71,7 +71,7 @@ class TrafficState(SQLModel, table=True):
     pass_rate_inputs: str | None = None
     """The same for the corrected pass rate."""
     gap_window: int | None = None
-    """The reference that showed the uncovered traffic, and so must be kept."""
+    """The window whose era brought the largest gap, and so must be kept."""
     oldest_text_at: datetime | None = None
     """No traffic text that is kept, in any table, was received before this."""
     receipts: Receipts | None = document(Receipts, default=None)

@@ -23,6 +23,7 @@ from monitor.store.tables import Judge
 from monitor.telemetry.logs import log
 from monitor.traffic.assignment import Assignment, take_assignment
 from monitor.traffic.embedding import VectorBuyer
+from monitor.traffic.findings import Findings, ShiftTest
 from monitor.traffic.pass_rate import update_pass_rate
 from monitor.traffic.queueing import draw_queue
 from monitor.traffic.retention import note_oldest_text
@@ -36,7 +37,7 @@ from monitor.traffic.windows import (
 )
 
 if TYPE_CHECKING:
-    from monitor.traffic.analysis import Analysis, Findings, ShiftTest
+    from monitor.traffic.analysis import Analysis
 
 T = TypeVar("T")
 
@@ -63,7 +64,7 @@ async def update_findings(ctx: Context, name: str) -> None:
             await asyncio.to_thread(_postpone, ctx, assignment, problem)
 
 
-async def _analyse(ctx: Context, assignment: Assignment) -> "Findings | None":
+async def _analyse(ctx: Context, assignment: Assignment) -> Findings | None:
     def load() -> "Analysis":
         from monitor.traffic.analysis import Analysis  # It brings scikit-learn, which is large.
 
@@ -101,7 +102,7 @@ def _postpone(ctx: Context, assignment: Assignment, problem: str) -> None:
         update_status(judge, problem=problem)
 
 
-def _record(ctx: Context, assignment: Assignment, findings: "Findings | None") -> None:
+def _record(ctx: Context, assignment: Assignment, findings: Findings | None) -> None:
     window = assignment.window
     with _finishing(ctx, assignment) as (session, judge):
         drop_bought_vectors(session, judge.name)
@@ -117,16 +118,20 @@ def _record(ctx: Context, assignment: Assignment, findings: "Findings | None") -
             return
         _store_findings(session, judge, assignment, findings, ctx.db.now())
     if test := findings.shift_test:
-        shift = test.shift.findings if test.shift else None
-        log.info("window closed", judge=judge.name, records=window.records, shift=shift)
+        log.info("window closed", judge=judge.name, records=window.records, shift=test.shift)
         ctx.wake_worker()
 
 
 def _store_findings(
-    session: Session, judge: Judge, assignment: Assignment, findings: "Findings", now: datetime
+    session: Session, judge: Judge, assignment: Assignment, findings: Findings, now: datetime
 ) -> None:
     state_of(session, judge).gap_window = findings.gap_window
-    update_status(judge, uncovered=findings.uncovered, why_unknown=findings.why_unknown)
+    update_status(
+        judge,
+        uncovered=findings.uncovered,
+        why_unknown=findings.why_unknown,
+        uncovered_topics=findings.topics,
+    )
     if findings.shift_test:
         _store_shift_test(session, judge, assignment.window, findings.shift_test, now)
     draw_queue(session, judge, assignment.gold, assignment.window, findings.sample, now)
@@ -138,30 +143,22 @@ def _store_findings(
 
 
 def _store_shift_test(
-    session: Session, judge: Judge, window: TrafficWindow, test: "ShiftTest", now: datetime
+    session: Session, judge: Judge, window: TrafficWindow, test: ShiftTest, now: datetime
 ) -> None:
-    """Mark the window as compared. One that shifted becomes the reference, and queues a run."""
-    mark_compared(
-        session,
-        state_of(session, judge),
-        window.id,
-        test.profile,
-        reference=test.restart or test.shift is not None,
-        restart=test.restart,
-    )
+    """Mark the window as compared. A shift queues a run."""
+    mark_compared(session, window, test.remembered, test.profiles, test.opens_era)
     update_status(judge, closed_at=window.closed_at)
     if test.shift is None:
         return
-    plain, quotes = test.shift
-    evidence = f"{plain}. {quotes}" if quotes else plain
+    evidence = f"{test.shift}. {test.quotes}" if test.quotes else test.shift
     run = enqueue(session, judge, Trigger(kind="traffic_shift", evidence=evidence), now)
     update_status(judge, shifted_at=now, shift=evidence)
-    if quotes:
+    if test.quotes:
         quotation = Quotation(
             judge=judge.name,
             run_id=run.id,
             received_at=test.received_at,
             quoting=evidence,
-            plain=plain,
+            plain=test.shift,
         )
         session.add(quotation)

@@ -6,7 +6,7 @@ So it does not matter how records were split into batches, or which replica took
 
 import heapq
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
 from sqlalchemy import func
@@ -28,7 +28,6 @@ SAMPLE_ROWS = 2000
 SAMPLE_BYTES = 16 << 20
 MAX_WAITING = 4
 """With this many windows closed but not yet compared, the open one stays open."""
-KEPT_REFERENCES = 4
 
 
 def add_records(
@@ -165,28 +164,23 @@ def load_profiles(session: Session, window_ids: Sequence[int]) -> dict[int, byte
 
 def mark_compared(
     session: Session,
-    state: TrafficState,
-    window_id: int,
-    profile: bytes,
-    *,
-    reference: bool,
-    restart: bool,
+    window: TrafficWindow,
+    remembered: Collection[int],
+    profiles: Mapping[int, bytes],
+    opens_era: int | None,
 ) -> None:
-    """Make this the last compared window, and drop what that makes useless.
+    """Make this the last compared window, and keep of the earlier ones only those `remembered`.
 
-    With `restart`, the earlier references go too. Otherwise the first is kept beside the newest
-    few, since the gold set was made for its traffic.
+    They lose their text, and take any of the `profiles` in place of their own.
     """
-    window = session.get_one(TrafficWindow, window_id)
-    window.compared = True
-    window.reference = reference
-    session.add(TrafficProfile(window_id=window_id, packed=profile))
-    compared = [each for each in windows_of(session, window.judge) if each.compared]
-    references = [] if restart else [each.id for each in compared if each.reference]
-    kept = {state.gap_window, *references[:1], *references[1 - KEPT_REFERENCES :]}
-    earlier = [each.id for each in compared if each.id != window_id]
+    earlier = [each.id for each in windows_of(session, window.judge) if each.compared]
+    session.get_one(TrafficWindow, window.id).compared = True
+    if opens_era is not None:
+        session.get_one(TrafficWindow, opens_era).reference = True
+    session.exec(delete(TrafficProfile).where(col(TrafficProfile.window_id).in_(profiles)))
+    session.add_all(TrafficProfile(window_id=key, packed=each) for key, each in profiles.items())
     session.exec(delete(TrafficSample).where(col(TrafficSample.window_id).in_(earlier)))
-    drop_windows(session, [each for each in earlier if each not in kept])
+    drop_windows(session, [each for each in earlier if each not in remembered])
 
 
 def drop_windows(session: Session, window_ids: Sequence[int]) -> None:

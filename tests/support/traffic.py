@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monitor.traffic.stats.coverage import measure_coverage
+from monitor.traffic.stats.memory import Remembered, after_shift, trimmed
 from monitor.traffic.stats.profile import Profile
 from monitor.traffic.stats.shift import find_shift
 
@@ -105,14 +106,44 @@ def profile(records, verdicts=(), embedded=None):
     return Profile.of(records, list(records[0]), verdicts, embedded)
 
 
+def shift_of(reference, window):
+    """Between two profiles."""
+    return find_shift([Remembered(0, reference), Remembered(1, window)])
+
+
 def shift_between(reference, window, embedded=None):
-    return find_shift(profile(window, (), embedded), profile(reference, (), embedded), window)
+    return shift_of(profile(reference, (), embedded), profile(window, (), embedded))
 
 
 def coverage_of(window, earlier, gold, labelled=(), embedded=None):
+    """As if each of the samples had opened an era."""
+    profiles = [profile(records, (), embedded) for records in (*earlier, window)]
     return measure_coverage(
-        profile(window, (), embedded),
-        {key: profile(records, (), embedded) for key, records in enumerate(earlier)},
+        [Remembered(key, each, opens_era=True) for key, each in enumerate(profiles)],
         profile([*gold, *labelled], (), embedded),
         [False] * len(gold) + [True] * len(labelled),
     )
+
+
+def drawn_from(window, coverage, count=50):
+    """A random sample of the gap, or of the whole window if coverage is unknown."""
+    wanted = np.flatnonzero(coverage.in_gap | (coverage.uncovered is None))
+    return [window[at] for at in np.random.default_rng(0).permutation(wanted)[:count]]
+
+
+class Watch:
+    """Takes windows one after another as the daemon does, with no database."""
+
+    def __init__(self):
+        self.memory = []
+        self.windows = 0
+
+    def add(self, window, test=True):
+        """The shift that this profile shows, if any."""
+        earlier = trimmed(self.memory)
+        self.memory = [*earlier, Remembered(self.windows, window, opens_era=not earlier)]
+        self.windows += 1
+        shift = find_shift(self.memory) if earlier and test else None
+        if shift:
+            self.memory = after_shift(self.memory, shift.began_in)
+        return shift

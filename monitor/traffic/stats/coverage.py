@@ -1,37 +1,34 @@
-"""How much of the traffic the gold set does not cover, and which records would close the gap.
+"""How much of the traffic the gold set does not cover, and which records those are.
 
 A gap is a region of the window that earlier traffic lacks, or that the gold file lacks, and that
-holds too few gold cases. Earlier traffic is plentiful and so shows a small new topic sharply; the
-gold file shows what was never covered at all. With too few cases or records no gap can show, so
+holds too few gold cases. Earlier traffic is plentiful and so shows a new topic sharply; the gold
+file shows what was never covered at all. With too few cases or records no gap can show, so
 finding none then proves nothing.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from math import sqrt
-from typing import Literal, NamedTuple, Self
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from monitor.traffic.stats.graph import Mask, RecordGraph, single_fields
+from monitor.traffic.stats.gap import Gap, Sides, find_gap
+from monitor.traffic.stats.graph import Mask, RecordGraph, build_graphs
+from monitor.traffic.stats.memory import Remembered
 from monitor.traffic.stats.profile import Profile
-from monitor.traffic.stats.region import Region, find_region, find_unseen
+from monitor.traffic.stats.region import find_region
 
 FEWEST_DISTINCT = 25
 """With fewer distinct cases or records, even wholly unlike traffic often shows no gap."""
-_GAP_P = 1e-4
 _HINT_P = 0.01
 _SMALL_GOLD_SET = 50
 """With fewer distinct cases, a wide gap often shows only as a hint."""
 _WIDE_GAP = 0.1
-_CASES_FOR_ALL_TRAFFIC = 30
-"""A region needs this many cases times the root of its share: 15 for a quarter of the traffic."""
 _STRAY_SHARE = 0.01
-"""The share of any sample that falls inside a region by accident."""
-_GOLD_GAP_DISCOUNT = 0.6
-"""Favours a gap that earlier traffic shows, which outlines it better than a few gold cases do."""
+_ENOUGH_RECORDS = 1000
+"""A smaller window is helped by those before it in outlining a gap."""
 _HEAVIEST = 10
 """The most weight that one case gets, in multiples of the mean."""
-
 
 TooFew = Literal["cases", "records"]
 
@@ -40,159 +37,118 @@ class Coverage(NamedTuple):
     """How well the gold set covers one window."""
 
     uncovered: float | None
-    """The share of the window that lies in the largest gap. None if it is unknown."""
+    """The share of the window that lies in gaps, less as they gain cases. None if it is unknown."""
     too_few: TooFew | None
     """What there is too little of to rule a gap out. A wide one that shows even so is reported."""
-    in_gap: list[bool]
+    in_gap: Mask
     """For each record of the window, whether it lies in a gap."""
-    shown_by: int | None
-    """The key of the earlier sample that showed the gap, if one did."""
+    came_with: int | None
+    """The key of the window whose era brought the largest gap, if one did."""
     weights: list[float]
     """How much of the window each gold case stands for; 1 on average."""
 
 
-class _Origins(NamedTuple):
-    """Where each record of a graph came from."""
-
-    window: Mask
-    gold_file: Mask
-    label_queue: Mask
-    earlier: Mask
-
-    @classmethod
-    def of(cls, graph: RecordGraph, window_size: int, from_queue: Sequence[bool]) -> Self:
-        """For a graph of the window, then the gold set, then perhaps earlier traffic."""
-        origins = cls(*np.zeros((4, len(graph)), bool))
-        gold_end = window_size + len(from_queue)
-        origins.window[:window_size] = True
-        origins.gold_file[window_size:gold_end] = np.logical_not(from_queue)
-        origins.label_queue[window_size:gold_end] = from_queue
-        origins.earlier[gold_end:] = True
-        return origins
-
-
-class _Gap(NamedTuple):
-    uncovered: float
-    graph: RecordGraph
-    region: Region
-    shown_by: int | None
-
-    def priority(self) -> float:
-        """The queue is drawn from the gap with the highest."""
-        return self.uncovered * (_GOLD_GAP_DISCOUNT if self.shown_by is None else 1)
-
-
 def measure_coverage(
-    window: Profile,
-    earlier: Mapping[int, Profile],
-    gold: Profile,
-    from_queue: Sequence[bool],
+    windows: Sequence[Remembered], gold: Profile, from_queue: Sequence[bool]
 ) -> Coverage:
-    """Look for gaps, comparing by the fields of `gold`. Production's verdicts play no part.
+    """Look for gaps in the last window, by the fields of `gold`. Verdicts play no part.
 
     `from_queue` says of each gold case whether it was labelled in the queue.
     """
-    fields = list(gold.columns)
-    with_gold = RecordGraph.of([window, gold], fields, fields)
-    origins = _Origins.of(with_gold, len(window), from_queue)
-    if _distinct(with_gold, origins.gold_file) < FEWEST_DISTINCT:
-        # So small a file shows no gap by itself, so the queue's cases count as part of it.
-        from_queue = [False] * len(from_queue)
-        origins = _Origins.of(with_gold, len(window), from_queue)
+    latest = _latest(windows)
+    openers = [at for at, each in enumerate(windows) if at and each.opens_era]
+    used = sorted({*range(max(openers, default=0)), *latest})
+    graphs = build_graphs([*(windows[at].profile for at in used), gold], list(gold.columns))
+    graph = graphs[0]
+    position = np.array([*used, len(windows)])[graph.sample_of]
+    in_window = position == len(windows) - 1
+    in_gold = position == len(windows)
+    traffic = np.isin(position, latest)
 
-    def other_gaps() -> Iterator[_Gap]:
-        """One at a time, as each holds a graph."""
-        for single in single_fields(fields):
-            yield _gap_in_gold_file(RecordGraph.of([window, gold], fields, single), origins)
-        for key, profile in earlier.items():
-            for compared in (fields, *single_fields(fields)):
-                graph = RecordGraph.of([window, gold, profile], fields, compared)
-                yield _gap_in_earlier(graph, _Origins.of(graph, len(window), from_queue), key)
+    in_file = in_gold.copy()
+    in_file[in_gold] = np.logical_not(from_queue)
+    if graph.distinct(in_file) < FEWEST_DISTINCT:
+        in_file = in_gold  # So small a file shows no gap by itself, so the queue's cases join it.
+    searches: dict[int | None, Sides] = {}
+    for start, end in reversed(list(pairwise([0, *openers]))):
+        earlier = position < end
+        era_before = earlier & (position >= start)
+        searches[windows[end].key] = Sides(in_window, traffic, era_before, earlier, in_gold)
+    searches[None] = Sides(in_window, traffic, in_file, in_file, in_gold & ~in_file)
+    gaps = dict(_gaps(graphs, searches))
 
-    best = _gap_in_gold_file(with_gold, origins)
-    too_few = _too_few(with_gold, origins, best.region)
-    uncovered = best.uncovered
-    for gap in other_gaps():
-        uncovered = max(uncovered, gap.uncovered)
-        best = max(best, gap, key=_Gap.priority)
-
-    weights = _case_weights(with_gold, origins.window)
-    nowhere = [False] * len(window)
+    shares = {key: gap.uncovered() for key, gap in gaps.items() if gap.uncovered()}
+    uncovered = min(sum(shares.values()), 1)
+    too_few = _too_few(graph, in_window, in_gold, in_file, explained=bool(gaps))
+    weights = _case_weights(graph, in_window, in_gold)
+    in_gap = np.zeros(in_window.sum(), bool)
     if too_few and uncovered < _WIDE_GAP:
-        return Coverage(None, too_few, nowhere, None, weights)
-    if not uncovered:
-        return Coverage(0, None, nowhere, None, weights)
-    in_gap = best.region.inside[: len(window)].tolist()
-    return Coverage(uncovered, too_few, in_gap, best.shown_by, weights)
+        return Coverage(None, too_few, in_gap, None, weights)
+    for key in shares:
+        in_gap |= gaps[key].inside[in_window]
+    came_with = max(
+        (key for key in shares if key is not None), key=shares.__getitem__, default=None
+    )
+    return Coverage(uncovered, too_few, in_gap, came_with, weights)
 
 
-def _too_few(graph: RecordGraph, origins: _Origins, likeliest_gap: Region) -> TooFew | None:
-    """What there is too little of to rule a gap out, in a graph of the window and the gold set."""
-    if _without_a_case(graph, origins).mean() <= _STRAY_SHARE:
+def _latest(windows: Sequence[Remembered]) -> list[int]:
+    """The positions of the last window, and of as many before it in its era as it needs."""
+    latest = []
+    records = 0
+    for at in reversed(range(len(windows))):
+        latest.append(at)
+        records += len(windows[at].profile)
+        if records >= _ENOUGH_RECORDS or windows[at].opens_era:
+            break
+    return latest
+
+
+def _gaps(
+    graphs: Sequence[RecordGraph], searches: dict[int | None, Sides]
+) -> Iterator[tuple[int | None, Gap]]:
+    """The gap that each search finds outside those before it, by the key of the search.
+
+    So the cases of one new topic do not cover another. Shares are of the whole window.
+    """
+    left = np.ones(len(graphs[0]), bool)
+    share_left = 1.0
+    for key, whole in searches.items():
+        sides = Sides(*(records & left for records in whole))
+        if not sides.window.any():
+            return
+        if graphs[0].distinct(sides.baseline) < FEWEST_DISTINCT:
+            # It lies mostly in the gaps found, and too little is left to show what else it lacks.
+            sides = sides._replace(baseline=whole.baseline, known=whole.known)
+        gap = find_gap(graphs, sides)
+        if gap is None and (sides.traffic != sides.window).any():  # It may be this window's alone.
+            gap = find_gap(graphs, sides._replace(traffic=sides.window))
+        if gap:
+            yield key, gap._replace(share=gap.share * share_left, inside=gap.inside & left)
+            left = left & ~gap.reach
+            share_left *= 1 - gap.share
+
+
+def _too_few(
+    graph: RecordGraph, in_window: Mask, in_gold: Mask, in_file: Mask, *, explained: bool
+) -> TooFew | None:
+    """What there is too little of to rule a gap out. `explained` says that one has been found."""
+    repeats_a_case = graph.count_by_node(in_gold)[graph.node_of[in_window]] > 0
+    if repeats_a_case.mean() >= 1 - _STRAY_SHARE:
         return None
-    if _distinct(graph, origins.window) < FEWEST_DISTINCT:
+    if graph.distinct(in_window) < FEWEST_DISTINCT:
         return "records"
-    cases = _distinct(graph, ~origins.window)
-    is_hint = _GAP_P < likeliest_gap.p_value <= _HINT_P
-    hints_at_wide_gap = is_hint and _share_lacking_cases(graph, likeliest_gap, origins) > _WIDE_GAP
-    needed = _SMALL_GOLD_SET if hints_at_wide_gap else FEWEST_DISTINCT
-    return "cases" if cases < needed else None
+    cases = graph.distinct(in_gold)
+    if cases < FEWEST_DISTINCT:
+        return "cases"
+    if cases >= _SMALL_GOLD_SET or explained:
+        return None
+    hint = find_region(graph, in_window, in_file)
+    return "cases" if hint.p_value <= _HINT_P and hint.share > _WIDE_GAP else None
 
 
-def _without_a_case(graph: RecordGraph, origins: _Origins) -> Mask:
-    """For each record of the window, whether it repeats no gold case."""
-    cases_by_node = graph.count_by_node(~origins.window)
-    return np.asarray(cases_by_node[graph.node_of[origins.window]] == 0)
-
-
-def _distinct(graph: RecordGraph, records: Mask) -> int:
-    """How many these records are, with repeats counting once."""
-    return int(np.count_nonzero(graph.count_by_node(records)))
-
-
-def _gap_in_gold_file(graph: RecordGraph, origins: _Origins) -> _Gap:
-    """The region of the window that the gold file lacks."""
-    distinct = graph.one_per_node(origins.window | origins.gold_file, preferred=origins.gold_file)
-    region = find_region(graph, origins.window, origins.gold_file, distinct)
-    return _Gap(_uncovered_share(graph, region, origins), graph, region, None)
-
-
-def _gap_in_earlier(graph: RecordGraph, origins: _Origins, key: int) -> _Gap:
-    """The region of the window that the earlier sample with this key lacks."""
-    region = find_unseen(graph, origins.window, origins.earlier)
-    if region is None:
-        distinct = graph.one_per_node(origins.window | origins.earlier)
-        region = find_region(graph, origins.window, origins.earlier, distinct)
-    return _Gap(_uncovered_share(graph, region, origins), graph, region, key)
-
-
-def _uncovered_share(graph: RecordGraph, region: Region, origins: _Origins) -> float:
-    """The share of the window that the region leaves uncovered, or 0 if it may be chance."""
-    return _share_lacking_cases(graph, region, origins) if region.p_value <= _GAP_P else 0
-
-
-def _share_lacking_cases(graph: RecordGraph, region: Region, origins: _Origins) -> float:
-    """The region's share of the window, which falls to 0 as the region gains gold cases."""
-    if not region.share:
-        return 0
-    traffic_inside = region.inside & origins.window
-
-    # Some of any file strays into the region's edge, and of a large file that would be enough to
-    # hide a gap. So the file counts as if it had 100 cases, or by its cases in the surer half.
-    file_size = origins.gold_file.sum()
-    per_hundred = region.inside[origins.gold_file].sum() * 100 / max(file_size, 100)
-    surer_half = region.score >= np.median(region.score[traffic_inside])
-    by_surer_half = 2 * surer_half[origins.gold_file].sum() - _STRAY_SHARE * file_size
-    cases = max(per_hundred, by_surer_half) + region.inside[origins.label_queue].sum()
-
-    distinct_texts = _distinct(graph, traffic_inside)
-    cases_needed = min(_CASES_FOR_ALL_TRAFFIC * sqrt(region.share), distinct_texts)
-    return region.share * max(1 - float(cases / cases_needed) ** 2, 0)
-
-
-def _case_weights(graph: RecordGraph, in_window: Mask) -> list[float]:
+def _case_weights(graph: RecordGraph, in_window: Mask, in_gold: Mask) -> list[float]:
     """The density of the window around each gold case, over that of the gold set."""
-    in_gold = ~in_window
     shares = np.column_stack(
         [graph.count_by_node(side) / side.sum() for side in (in_window, in_gold)]
     )

@@ -6,7 +6,7 @@ evidence, and counting them as such raises false alarms.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,15 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.preprocessing import normalize
 
-from monitor.traffic.stats.profile import Profile, Vectors
-from monitor.traffic.stats.similarity import Indices, Points
+from monitor.traffic.stats.profile import Profile
+from monitor.traffic.stats.similarity import (
+    Floats,
+    Indices,
+    Nearest,
+    Points,
+    field_vectors,
+    find_nearest,
+)
 
 Mask = NDArray[np.bool_]
 """True or False for each record of a graph."""
@@ -27,6 +34,7 @@ _NEAR_COPY = 0.9
 _LARGEST_NODE = 12
 """The most distinct records in one node. More than that are a template or a topic."""
 _FIELDS_TRIED_ALONE = 3
+"""A noisy field can drown out another, so the first few are also compared alone."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +44,12 @@ class RecordGraph:
     Exact copies of a record share a point, and near copies share a node.
     """
 
+    sample_of: Indices
+    """Which of the profiles each record came from."""
     point_of: Indices
     """Each record's row in `points`."""
     points: Points
+    nearest: Nearest
     node_of: Indices
     """Each record's node."""
     transitions: sparse.csr_array
@@ -46,43 +57,26 @@ class RecordGraph:
     shuffled: Indices
     """The records, in a random order."""
 
-    @classmethod
-    def of(
-        cls, profiles: Sequence[Profile], fields: Sequence[str], compared: Sequence[str]
-    ) -> Self:
-        """Build the graph. Repeats are told by all of `fields`, and likeness by `compared`."""
-        keys = np.column_stack([_text_keys(profiles, name) for name in fields])
-        # Points come out in the order of their hashes, so that ties favour no sample.
-        keys, first, point_of = np.unique(keys, axis=0, return_index=True, return_inverse=True)
-        points = Points.of([_vectors(profiles, name)[first] for name in compared])
-        nearest = points.nearest(_NEIGHBOURS)
-        node_of_point = _merge_repeats(keys, nearest)
-        return cls(
-            point_of=point_of,
-            points=points,
-            node_of=node_of_point[point_of],
-            transitions=_transitions(nearest, node_of_point),
-            shuffled=np.random.default_rng(SEED).permutation(len(point_of)),
-        )
-
     def __len__(self) -> int:
         """The number of records."""
         return len(self.node_of)
 
-    def one_per_node(self, eligible: Mask, preferred: Mask | None = None) -> Indices:
+    def one_per_node(self, eligible: Mask) -> Indices:
         """One eligible record, picked at random, from each node that has any."""
         records = self.shuffled[eligible[self.shuffled]]
-        if preferred is not None:
-            records = records[np.argsort(~preferred[records], kind="stable")]
         _, first_in_node = np.unique(self.node_of[records], return_index=True)
         return records[first_in_node]
 
-    def count_by_node(self, records: Indices | Mask) -> NDArray[np.float32]:
+    def count_by_node(self, records: Indices | Mask) -> Floats:
         """How many of these records each node holds."""
         nodes = self.transitions.shape[0]
         return np.bincount(self.node_of[records], minlength=nodes).astype(np.float32)
 
-    def resemblance(self, weights: NDArray[np.float32]) -> NDArray[np.float32]:
+    def distinct(self, records: Mask) -> int:
+        """How many these records are, with repeats counting once."""
+        return int(np.count_nonzero(self.count_by_node(records)))
+
+    def resemblance(self, weights: Floats) -> Floats:
         """How much each node and its neighbours resemble the nodes of positive weight.
 
         Neighbours alone miss a small sample, as few nodes have one of its records nearby.
@@ -97,20 +91,46 @@ class RecordGraph:
         return values
 
 
-def single_fields(fields: Sequence[str]) -> list[Sequence[str]]:
-    """The fields to compare alone as well as together, since a noisy one can drown out another."""
-    if len(fields) == 1:
-        return []
-    return [[name] for name in fields[:_FIELDS_TRIED_ALONE]]
+def build_graphs(profiles: Sequence[Profile], fields: Sequence[str]) -> list[RecordGraph]:
+    """A graph by likeness in all the fields, then if they are several, by each of the first few.
+
+    Repeats are told by all the fields in each of them.
+    """
+    columns = [[profile.columns[name] for profile in profiles] for name in fields]
+    keys = np.column_stack([np.concatenate([part.keys for part in parts]) for parts in columns])
+    # Points come out in the order of their hashes, so that ties favour no sample.
+    keys, first, point_of = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    vectors = [field_vectors([part.vectors for part in parts], first) for parts in columns]
+    alone = vectors[:_FIELDS_TRIED_ALONE] if len(fields) > 1 else []
+    views = [Points(vectors), *(Points([field]) for field in alone)]
+    sample_of = np.repeat(np.arange(len(profiles)), [len(profile) for profile in profiles])
+    shuffled = np.random.default_rng(SEED).permutation(len(point_of))
+
+    graphs = []
+    for points, nearest in zip(views, find_nearest(vectors, len(alone), _NEIGHBOURS), strict=True):
+        links = _links(nearest)
+        node_of_point = _merge_repeats(keys, links)
+        graph = RecordGraph(
+            sample_of=sample_of,
+            point_of=point_of,
+            points=points,
+            nearest=nearest,
+            node_of=node_of_point[point_of],
+            transitions=_transitions(links, node_of_point),
+            shuffled=shuffled,
+        )
+        graphs.append(graph)
+    return graphs
 
 
-def _text_keys(profiles: Sequence[Profile], field: str) -> NDArray[np.uint64]:
-    return np.concatenate([profile.columns[field].keys for profile in profiles])
-
-
-def _vectors(profiles: Sequence[Profile], field: str) -> Vectors:
-    parts = [profile.columns[field].vectors for profile in profiles]
-    return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+def _links(nearest: Nearest) -> sparse.csr_array:
+    """Each point's similarity to those of its nearest that have anything in common with it."""
+    size, count = nearest.points.shape
+    starts = np.arange(size + 1) * count
+    entries = (nearest.similarities.ravel(), nearest.points.ravel(), starts)
+    links = sparse.csr_array(entries, (size, size), copy=True)
+    links.eliminate_zeros()
+    return links
 
 
 def _merge_repeats(keys: NDArray[np.uint64], nearest: sparse.csr_array) -> Indices:
@@ -141,7 +161,7 @@ def _transitions(nearest: sparse.csr_array, node_of_point: Indices) -> sparse.cs
     pairs = nearest.tocoo()
     one = node_of_point[pairs.row]
     other = node_of_point[pairs.col]
-    weights = pairs.data**2 * (one != other)
+    weights = pairs.data**1.5 * (one != other)
     nodes = node_of_point.max() + 1
     links = sparse.csr_array((weights, (one, other)), shape=(nodes, nodes))
     links = links + links.T

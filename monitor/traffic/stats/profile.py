@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections import Counter
+import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -12,14 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from monitor.core.cases import Fields
-from monitor.traffic.stats.words import (
-    FEATURES,
-    SPACE,
-    WORD_SLOTS,
-    word_features,
-    word_slots,
-    words_of,
-)
+from monitor.traffic.stats.words import FEATURES, SPACE, word_features
 
 Vectors = Any
 """One row a text: a sparse array of word features, or a dense one of embeddings."""
@@ -58,8 +51,6 @@ class Profile:
     columns: dict[str, FieldProfile]
     verdicts: NDArray[np.str_]
     """Empty where production gave none."""
-    word_counts: NDArray[np.int64]
-    """In how many records each word occurs, by `word_slots`."""
 
     @classmethod
     def of(
@@ -71,31 +62,36 @@ class Profile:
     ) -> Self:
         """Profile these fields of the records, by their words unless `embedded` is given."""
         columns = {}
-        words_by_record: list[set[str]] = [set() for _ in records]
         for name in fields:
             texts = [record[name] for record in records]
             keys = [text_key(text) for text in texts]
-            words = [words_of(text) for text in texts]
-            for of_record, of_field in zip(words_by_record, words, strict=True):
-                of_record.update(of_field)
             vectors: Vectors
             if embedded:
                 vectors = np.array([embedded.vectors[key] for key in keys], np.float16)
             else:
-                vectors = word_features(words)
+                vectors = word_features(texts)
             lengths = np.array([len(text) for text in texts])
             columns[name] = FieldProfile(np.array(keys, np.uint64), lengths, vectors)
-        uses = Counter(word for of_record in words_by_record for word in of_record)
-        word_counts = np.bincount(word_slots(list(uses)), list(uses.values()), WORD_SLOTS)
         return cls(
             space=embedded.space if embedded else SPACE,
             columns=columns,
             verdicts=np.array([verdict or "" for verdict in verdicts or [None] * len(records)]),
-            word_counts=word_counts.astype(np.int64),
         )
 
     def __len__(self) -> int:
         return len(self.verdicts)
+
+    def entries(self) -> int:
+        """How many numbers its vectors hold, which decides what it costs to keep and compare."""
+        return sum(column.vectors.size for column in self.columns.values())
+
+    def take(self, records: slice | NDArray[np.intp]) -> "Profile":
+        """The profile of some of its records."""
+        columns = {
+            name: FieldProfile(keys[records], lengths[records], vectors[records])
+            for name, (keys, lengths, vectors) in self.columns.items()
+        }
+        return Profile(self.space, columns, self.verdicts[records])
 
     def comparable(self, other: "Profile") -> bool:
         """Whether both have the same fields, with vectors of the same sort."""
@@ -119,20 +115,20 @@ class Profile:
             "space": self.space,
             "fields": list(self.columns),
             "verdicts": self.verdicts,
-            "word_counts": self.word_counts.astype(np.int32),
         }
         for at, (keys, lengths, vectors) in enumerate(self.columns.values()):
             arrays |= {f"keys{at}": keys, f"lengths{at}": lengths}
             if sparse.issparse(vectors):
                 # Numbering only the features in use lets the indices take a smaller type.
-                used, indices = np.unique(vectors.indices, return_inverse=True)
-                compact = indices.astype(np.min_scalar_type(len(used)))
+                in_use = np.zeros(FEATURES, bool)
+                in_use[vectors.indices] = True
+                used = np.flatnonzero(in_use).astype(np.int32)
+                numbers = (np.cumsum(in_use) - 1).astype(np.min_scalar_type(len(used)))
+                compact = numbers[vectors.indices]
                 arrays |= {f"used{at}": used, f"indices{at}": compact, f"rows{at}": vectors.indptr}
             else:
                 arrays[f"vectors{at}"] = vectors
-        packed = io.BytesIO()
-        np.savez_compressed(packed, allow_pickle=False, **arrays)
-        return packed.getvalue()
+        return _as_npz(arrays)
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
@@ -150,4 +146,14 @@ class Profile:
             name: FieldProfile(arrays[f"keys{at}"], arrays[f"lengths{at}"], vectors(at))
             for at, name in enumerate(arrays["fields"].tolist())
         }
-        return cls(str(arrays["space"]), columns, arrays["verdicts"], arrays["word_counts"])
+        return cls(str(arrays["space"]), columns, arrays["verdicts"])
+
+
+def _as_npz(arrays: Mapping[str, Any]) -> bytes:
+    """As `np.savez_compressed` does, but at the lowest level, which is several times quicker."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, values in arrays.items():
+            with archive.open(f"{name}.npy", "w") as file:
+                np.save(file, values, allow_pickle=False)
+    return packed.getvalue()

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.stats import binom, hypergeom
 
 from monitor.traffic.stats.graph import Mask, RecordGraph
-from monitor.traffic.stats.similarity import Indices
+from monitor.traffic.stats.similarity import Floats
 
 _FOLDS = 20
 _TIMES_AS_COMMON = 3
@@ -19,7 +19,7 @@ _UNSEEN_P = 0.001
 class Region(NamedTuple):
     """A part of the graph in which one sample, "ours", is far commoner than another, "theirs"."""
 
-    score: NDArray[np.float32]
+    score: Floats
     """For every record in the graph, how much its surroundings belong to ours."""
     inside: Mask
     share: float
@@ -28,11 +28,12 @@ class Region(NamedTuple):
     """Of the split inside the region. It was picked from many, so only a tiny value counts."""
 
 
-def find_region(graph: RecordGraph, ours: Mask, theirs: Mask, distinct: Indices) -> Region:
+def find_region(graph: RecordGraph, ours: Mask, theirs: Mask) -> Region:
     """The largest region in which `ours` are several times as common as `theirs`.
 
-    `distinct` is one record from each node, and decides which of the two that node counts for.
+    A node counts once, for the side of one of its records.
     """
+    distinct = graph.one_per_node(ours | theirs)
     our_nodes = graph.count_by_node(distinct[ours[distinct]])
     their_nodes = graph.count_by_node(distinct[theirs[distinct]])
     if not (our_nodes.any() and their_nodes.any()):
@@ -60,9 +61,7 @@ def find_region(graph: RecordGraph, ours: Mask, theirs: Mask, distinct: Indices)
     return Region(score[graph.node_of], inside, share, float(p_value))
 
 
-def _score_nodes(
-    graph: RecordGraph, our_nodes: NDArray[np.float32], their_nodes: NDArray[np.float32]
-) -> NDArray[np.float32]:
+def _score_nodes(graph: RecordGraph, our_nodes: Floats, their_nodes: Floats) -> Floats:
     """How much more each node resembles ours than theirs.
 
     The nodes are dealt into folds, and each is scored by the other folds alone, so that it cannot
@@ -71,7 +70,7 @@ def _score_nodes(
     nodes = np.arange(len(our_nodes))
     outside_fold = nodes[:, None] % _FOLDS != np.arange(_FOLDS)
 
-    def weights_by_fold(counts: NDArray[np.float32]) -> NDArray[np.float32]:
+    def weights_by_fold(counts: Floats) -> Floats:
         visible = counts[:, None] * outside_fold
         return np.asarray(visible / np.maximum(visible.sum(axis=0), 1))
 
@@ -86,33 +85,20 @@ def find_unseen(graph: RecordGraph, ours: Mask, theirs: Mask) -> Region | None:
     """
     has_ours = graph.count_by_node(ours) > 0
     has_theirs = graph.count_by_node(theirs) > 0
-    unrepeated = ~has_ours[graph.node_of[theirs]]
-    if unrepeated.mean() > _MOST_UNREPEATED:
+    samples = [theirs & (graph.sample_of == at) for at in np.unique(graph.sample_of[theirs])]
+    most_repeated = max(samples, key=lambda sample: has_ours[graph.node_of[sample]].mean())
+    if has_ours[graph.node_of[most_repeated]].mean() < 1 - _MOST_UNREPEATED:
         return None
     only_ours = has_ours & ~has_theirs
     new = only_ours.sum()
-    lost = (has_theirs & ~has_ours).sum()
-    chance_of_ours = max(ours.sum() / (ours | theirs).sum(), 0.5)
+    lost = graph.distinct(most_repeated & ~has_ours[graph.node_of])
+    chance_of_ours = max(ours.sum() / (ours | most_repeated).sum(), 0.5)
     if binom.sf(new - 1, new + lost, chance_of_ours) > _UNSEEN_P:
         return None
     inside = only_ours[graph.node_of]
     return Region(inside.astype(np.float32), inside, float(inside[ours].mean()), 0)
 
 
-def pick_examples(graph: RecordGraph, records: Indices, count: int) -> list[int]:
-    """Records that between them resemble as many of these as can be, the most typical first."""
-    points, first, copies = np.unique(
-        graph.point_of[records], return_index=True, return_counts=True
-    )
-    similarity = np.maximum(graph.points.among(points), 0)
-    np.fill_diagonal(similarity, 1)
-    weights = np.sqrt(copies, dtype=np.float32)
-    to_nearest_pick = np.zeros(len(points), np.float32)
-    picked: list[int] = []
-    for _ in range(min(count, len(points))):
-        gain = np.maximum(similarity - to_nearest_pick, 0) @ weights
-        gain[picked] = -1
-        best = int(np.argmax(gain))
-        picked.append(best)
-        to_nearest_pick = np.maximum(to_nearest_pick, similarity[best])
-    return [int(record) for record in records[first[picked]]]
+def share_at_least(ascending: Floats, thresholds: Floats) -> NDArray[np.float64]:
+    """For each threshold, the share of the sorted values that reach it."""
+    return 1 - np.searchsorted(ascending, thresholds) / len(ascending)

@@ -1,151 +1,132 @@
-"""Whether a window differs from the reference in content, length or production's verdicts.
+"""Whether traffic is unlike all that is remembered, in content, length or production's verdicts.
 
-Each test needs a size of effect as well as significance. Their false alarms add up to under 1%.
+Each test needs a size of effect as well as significance.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import stats
 
-from monitor.core.cases import Fields
-from monitor.traffic.stats.graph import Mask, RecordGraph, single_fields
-from monitor.traffic.stats.novelty import NewTopic, find_new_topic
-from monitor.traffic.stats.profile import Profile
-from monitor.traffic.stats.quotes import quote_region
+from monitor.traffic.stats.graph import Mask, RecordGraph, build_graphs
+from monitor.traffic.stats.memory import Remembered, reference_of
+from monitor.traffic.stats.mix import mix_changes
+from monitor.traffic.stats.novelty import NewTopic, NoveltyTest
 from monitor.traffic.stats.region import find_region, find_unseen
-from monitor.traffic.stats.similarity import Indices
 
 # For each test, the p-value that it must beat and the smallest effect that counts.
 _NEW_P = 0.005
-_NEW_SHARE = 0.015
+_NEW_SHARE = 0.01
+_NEW_RECORDS = 8
 _GONE_P = 1e-6
 _GONE_SHARE = 0.1
-_LENGTH_P = 0.001
-_LOG_LENGTH = 0.15
-_VERDICT_P = 0.001
-_VERDICT_SHARE = 0.05
 
-_FEWEST_VERDICTS = 20
+_SPANS = (1, 2, 3, 4, 5, 7, 10, 14, 21)
+"""The last so many windows are tested together, against all those before them."""
 
 
 class Shift(NamedTuple):
-    """How a window differs from the reference."""
+    """How a window, perhaps with the last few, differs from earlier traffic."""
 
     findings: str
     """What changed, in words that hold nothing of the traffic's text."""
-    quotes: str
-    """Typical terms and examples of what is new, if anything is."""
+    began_in: int
+    """The key of the first window that has it."""
+    is_new: Mask
+    """For each record of the last window, whether it is about something new."""
 
 
-def find_shift(window: Profile, reference: Profile, records: Sequence[Fields]) -> Shift | None:
-    """How the window differs from the reference, or None. The profiles must be comparable.
+class _NewTraffic(NamedTuple):
+    onset: int
+    """The position of the first window that has it."""
+    records: Mask
+    share: float
 
-    `records` are those that `window` was made from.
-    """
-    fields = list(window.columns)
-    graph = RecordGraph.of([window, reference], fields, fields)
-    recent = np.arange(len(graph)) < len(window)
-    distinct = graph.one_per_node(np.ones_like(recent))
-    gone = find_region(graph, ~recent, recent, distinct)
-    topic_vanished = gone.share >= _GONE_SHARE and gone.p_value < _GONE_P
 
-    def new_topics() -> Iterator[tuple[RecordGraph, NewTopic | None]]:
-        """What each test for a new topic finds, with the graph in which it looked."""
-        unseen = find_unseen(graph, recent, ~recent)
-        if unseen:
-            yield graph, NewTopic(np.flatnonzero(unseen.inside), unseen.share)
-        if topic_vanished:
-            # All that remains has grown denser, which random walks would take for a new topic.
-            grown = find_region(graph, recent, ~recent, distinct)
-            if grown.p_value < _GONE_P:
-                yield graph, NewTopic(np.flatnonzero(grown.inside & recent), grown.share)
-            return
-        # Half of the false alarms go to all fields together, and half to the single ones.
-        singles = single_fields(fields)
-        yield graph, find_new_topic(graph, recent, distinct, _NEW_P / 2 if singles else _NEW_P)
-        for single in singles:
-            narrow = RecordGraph.of([window, reference], fields, single)
-            picked = narrow.one_per_node(np.ones_like(recent))
-            yield narrow, find_new_topic(narrow, recent, picked, _NEW_P / 2 / len(singles))
+def find_shift(windows: Sequence[Remembered]) -> Shift | None:
+    """How the last window differs from those before it, or None. All must be comparable."""
+    *memory, last = windows
+    profiles = [each.profile for each in windows]
+    graphs = build_graphs(profiles, list(last.profile.columns))
+    reference = reference_of(memory)
+    gone = _share_gone(graphs[0], reference)
+    new = _new_canned_texts(graphs[0])
+    if new is None:
+        new = _topic_in_place_of_another(graphs[0]) if gone else _new_topic(graphs, windows)
 
     findings = []
-    quotes = ""
-    for seen_in, new in new_topics():
-        if new and new.share >= _NEW_SHARE:
-            findings.append(f"about {new.share:.0%} of the traffic is unlike the reference")
-            quotes = quote_region(seen_in, new.records, records, window, reference)
-            break
-    if topic_vanished:
-        findings.append(f"what made up about {gone.share:.0%} of the reference has become rare")
-    now, before = _without_repeats(graph, recent, distinct)
-    if len(now) and len(before):
-        before = before - len(window)  # From the graph's numbering to the reference's own.
-        findings += _length_changes(window, now, reference, before)
-        findings += _verdict_changes(window, now, reference, before)
-    return Shift("; ".join(findings), quotes) if findings else None
+    if new:
+        count = len(windows) - new.onset
+        span = f" of the last {count} windows" if count > 1 else ""
+        findings.append(f"about {new.share:.0%} of the traffic{span} is unlike the reference")
+    if gone:
+        findings.append(f"what made up about {gone:.0%} of the reference has become rare")
+    findings += mix_changes(graphs[0], profiles, reference)
+    if not findings:
+        return None
+    size = len(last.profile)
+    if new is None:
+        return Shift("; ".join(findings), last.key, np.zeros(size, bool))
+    return Shift("; ".join(findings), windows[new.onset].key, new.records[-size:])
 
 
-def _without_repeats(
-    graph: RecordGraph, recent: Mask, distinct: Indices
-) -> tuple[Indices, Indices]:
-    """The window's records and the reference's, with no two from one node on the same side.
-
-    A text that both have counts either for one of them or for both, whichever leaves more. It can
-    count for both only between samples of one size, since a larger sample reaches rarer texts.
-    """
-    for_one = distinct[recent[distinct]], distinct[~recent[distinct]]
-
-    size = min(recent.sum(), (~recent).sum())
-    equal_samples = np.zeros_like(recent)
-    for side in (recent, ~recent):
-        shuffled = graph.shuffled[side[graph.shuffled]]
-        equal_samples[shuffled[:size]] = True
-    for_both = (
-        graph.one_per_node(equal_samples & recent),
-        graph.one_per_node(equal_samples & ~recent),
-    )
-    return max(for_one, for_both, key=lambda sides: min(map(len, sides)))
+def _new_topic(graphs: Sequence[RecordGraph], windows: Sequence[Remembered]) -> _NewTraffic | None:
+    """The likeliest new topic, in any of the spans that began since the last shift."""
+    longest = sum(not each.accounted_for for each in windows[1:])
+    onsets = sorted({len(windows) - min(span, longest) for span in _SPANS})
+    level = _NEW_P / len(onsets) / len(graphs)
+    found = [
+        topic
+        for test in map(NoveltyTest, graphs)
+        for onset in onsets
+        if (topic := test.since(onset, level)) and _is_large(topic, windows)
+    ]
+    if not found:
+        return None
+    topic = max(found, key=lambda each: each.surprise * each.share)
+    if not _is_new_in_its_era(windows, topic.onset):
+        return None
+    return _NewTraffic(topic.onset, topic.records, topic.share)
 
 
-def _length_changes(
-    window: Profile, now: Indices, reference: Profile, before: Indices
-) -> Iterator[str]:
-    """A finding for each field whose length differs between the records `before` and `now`."""
-    for name, column in window.columns.items():
-        new = column.lengths[now]
-        old = reference.columns[name].lengths[before]
-        if stats.wasserstein_distance(np.log1p(new), np.log1p(old)) < _LOG_LENGTH:
-            continue
-        if stats.ks_2samp(new, old, method="asymp").pvalue < _LENGTH_P / len(window.columns):
-            change = f"from {_in_words(old)} to {_in_words(new)}"
-            yield f'the length of "{name}" went {change} characters'
+def _is_large(topic: NewTopic, windows: Sequence[Remembered]) -> bool:
+    """Two or three odd records that resemble each other are surprising too, but no topic."""
+    records = sum(len(each.profile) for each in windows[topic.onset :])
+    return topic.share >= max(_NEW_SHARE, _NEW_RECORDS / records)
 
 
-def _in_words(lengths: NDArray[np.int64]) -> str:
-    low, middle, high = np.quantile(lengths, [0.1, 0.5, 0.9])
-    return f"{middle:.0f} (mostly {low:.0f} to {high:.0f})"
+def _is_new_in_its_era(windows: Sequence[Remembered], onset: int) -> bool:
+    """The last shift's topic is still rare in all that is remembered, and must not count twice."""
+    opener = max((at for at in range(onset) if windows[at].opens_era), default=0)
+    if not opener:
+        return True
+    profiles = [each.profile for each in windows[opener:]]
+    graphs = build_graphs(profiles, list(profiles[0].columns))
+    return any(NoveltyTest(graph).since(onset - opener, _NEW_P) for graph in graphs)
 
 
-def _verdict_changes(
-    window: Profile, now: Indices, reference: Profile, before: Indices
-) -> Iterator[str]:
-    """A finding if the mix of verdicts moved. Repeats count for its size, but not as evidence."""
-    names = sorted({*window.verdicts.tolist(), *reference.verdicts.tolist()} - {""})
+def _new_canned_texts(graph: RecordGraph) -> _NewTraffic | None:
+    last = graph.sample_of[-1]
+    unseen = find_unseen(graph, graph.sample_of == last, graph.sample_of < last)
+    if unseen is None or unseen.share < _NEW_SHARE:
+        return None
+    return _NewTraffic(last, unseen.inside, unseen.share)
 
-    def tally(*sides: NDArray[np.str_]) -> NDArray[np.int64]:
-        return np.array([[(side == name).sum() for name in names] for side in sides], np.int64)
 
-    counts = tally(reference.verdicts[before], window.verdicts[now])
-    counts = counts[:, counts.any(axis=0)]
-    if counts.sum(axis=1).min() < _FEWEST_VERDICTS:
-        return
-    if stats.chi2_contingency(counts).pvalue >= _VERDICT_P:
-        return
-    old, new = (side / side.sum() for side in tally(reference.verdicts, window.verdicts))
-    moved = np.abs(new - old)
-    if moved.sum() / 2 >= _VERDICT_SHARE:
-        most = max(range(len(names)), key=lambda at: (round(moved[at], 9), names[at]))
-        yield f'production\'s "{names[most]}" verdicts went from {old[most]:.0%} to {new[most]:.0%}'
+def _topic_in_place_of_another(graph: RecordGraph) -> _NewTraffic | None:
+    """When a topic has gone, all that remains is denser. So a new one must be far denser still."""
+    last = graph.sample_of[-1]
+    grown = find_region(graph, graph.sample_of == last, graph.sample_of < last)
+    if grown.p_value >= _GONE_P or grown.share < _NEW_SHARE:
+        return None
+    return _NewTraffic(last, grown.inside, grown.share)
+
+
+def _share_gone(graph: RecordGraph, reference: Sequence[int]) -> float:
+    """The share of a topic that each window of the reference has and the last one lacks, or 0."""
+    in_window = graph.sample_of == graph.sample_of[-1]
+    gone = find_region(graph, np.isin(graph.sample_of, reference), in_window)
+    least = min(gone.inside[graph.sample_of == at].mean() for at in reference)
+    now = gone.inside[in_window].mean()
+    was_always_there = least - now >= _GONE_SHARE and least > 2 * now
+    return gone.share if was_always_there and gone.p_value < _GONE_P else 0

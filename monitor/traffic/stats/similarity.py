@@ -1,106 +1,180 @@
 """How alike records are: cosine similarity, in which every field counts the same."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from monitor.traffic.stats.profile import Vectors
 
 Indices = NDArray[np.intp]
+Floats = NDArray[np.float32]
 
-_ROWS_AT_ONCE = 500
+_ROWS_AT_ONCE = 128
 _COMMON = 0.05
 """Past this share of the records, a feature is quicker to multiply as a dense column."""
-_MOST_ENTRIES = 1_500_000
+_MOST_ENTRIES = 700_000
 """The most uses of features that one field keeps, over all records."""
 _TAG_SHARE_OF_THEIRS = 0.4
 _TAG_SHARE_OF_OURS = 0.1
 
 
+class Nearest(NamedTuple):
+    """For each point, the others that are most like it, in no order."""
+
+    points: Indices
+    similarities: Floats
+
+
 @dataclass(frozen=True)
 class Points:
-    """A unit vector for each distinct record, split into common features and rare ones."""
+    """Distinct records, as a unit vector for each of their fields."""
 
-    common: NDArray[np.float32]
-    rare: sparse.csr_array
+    fields: Sequence[Vectors]
 
-    @classmethod
-    def of(cls, fields: Sequence[Vectors]) -> Self:
-        """Join the fields' vectors. What all records share, such as a template, is left out."""
-        if not sparse.issparse(fields[0]):
-            centred = [normalize(each - each.mean(axis=0, dtype=np.float32)) for each in fields]
-            whole = normalize(np.hstack(centred))
-            return cls(whole, sparse.csr_array((len(whole), 0), dtype=np.float32))
-        whole = normalize(sparse.hstack([_by_rarity(each) for each in fields], format="csr"))
-        common = np.bincount(whole.indices, minlength=whole.shape[1]) > _COMMON * whole.shape[0]
-        return cls(whole[:, common].toarray(), whole[:, ~common])
+    def joined(self, rows: Indices) -> Vectors:
+        """A unit vector for each of these points."""
+        parts = [field[rows] for field in self.fields]
+        whole = (
+            sparse.hstack(parts, format="csr") if sparse.issparse(parts[0]) else np.hstack(parts)
+        )
+        return normalize(whole, copy=False)
 
-    def __len__(self) -> int:
-        return len(self.common)
+    def as_seen_from(self, rows: Indices) -> "Points":
+        """The points with features weighed by their rarity among these rows alone.
 
-    def among(self, rows: Indices) -> NDArray[np.float32]:
-        """The similarity of each of these rows to each of them."""
-        common = self.common[rows]
-        rare = self.rare[rows]
-        return np.asarray(common @ common.T + (rare @ rare.T).toarray())
+        Words that those rows never use then count the most, however common they are elsewhere.
+        """
+        if not sparse.issparse(self.fields[0]):
+            return self
+        fields = []
+        for field in self.fields:
+            present = field.astype(bool)
+            rarity = np.log((len(rows) + 2) / (_uses(present[rows]) + 1), dtype=np.float32)
+            fields.append(normalize(present @ sparse.diags_array(rarity), copy=False))
+        return Points(fields)
 
-    def likeness(self, rows: Indices, weights: NDArray[np.float32]) -> NDArray[np.float32]:
+    def likeness(self, rows: Indices, weights: Floats) -> Floats:
         """Each row's weighted sum of similarities to the others, for each column of weights.
 
         A column's weights add up to 1 over our sample and to -1 over theirs. Tags, words that much
         of theirs has and ours lacks, are left out: one on every gold case would make all traffic
         look unlike the gold set.
         """
-        total = np.zeros_like(weights)
+        vectors = self.joined(rows)
         mean = weights.mean(axis=1)
-        for part in (self.common[rows], self.rare[rows]):
-            has_feature = (part != 0).T
-            ours = has_feature @ np.maximum(mean, 0)
-            theirs = has_feature @ np.maximum(-mean, 0)
-            tags = (theirs > _TAG_SHARE_OF_THEIRS) & (ours < _TAG_SHARE_OF_OURS)
-            kept = part[:, ~tags]
-            to_all = kept @ (kept.T @ weights)
-            to_itself = (kept * kept).sum(axis=1)[:, None] * weights
-            total += to_all - to_itself
-        return total
-
-    def nearest(self, count: int) -> sparse.csr_array:
-        """For each point, its similarity to the `count` nearest that have anything in common."""
-        count = min(count, len(self))
-        rare_by_feature = self.rare.T.tocsr()
-        parts = []
-        for start in range(0, len(self), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            block = (
-                self.common[rows] @ self.common.T + (self.rare[rows] @ rare_by_feature).toarray()
-            )
-            np.fill_diagonal(block[:, start:], 0)
-            best = np.argpartition(-block, count - 1, axis=1)[:, :count]
-            values = np.take_along_axis(block, best, axis=1)
-            values[values < 1e-3] = 0
-            starts = np.arange(len(block) + 1) * count
-            parts.append(sparse.csr_array((values.ravel(), best.ravel(), starts), block.shape))
-        nearest = sparse.vstack(parts, format="csr")
-        nearest.eliminate_zeros()
-        return nearest
+        has_feature = vectors.astype(bool).T
+        ours = has_feature @ np.maximum(mean, 0)
+        theirs = has_feature @ np.maximum(-mean, 0)
+        tags = (theirs > _TAG_SHARE_OF_THEIRS) & (ours < _TAG_SHARE_OF_OURS)
+        kept = vectors[:, ~tags] if tags.any() else vectors
+        to_all = kept @ (kept.T @ weights)
+        to_itself = row_norms(kept, squared=True)[:, None] * weights
+        return np.asarray(to_all - to_itself)
 
 
-def _by_rarity(present: sparse.csr_array) -> sparse.csr_array:
-    """Weigh features by TF-IDF, less those of one record alone, which make it like no other.
+def similarities(one: Vectors, other: Vectors) -> Floats:
+    """The similarity of each unit vector of `one` to each of `other`."""
+    return np.asarray(safe_sparse_dot(one, other.T, dense_output=True))
+
+
+def field_vectors(parts: Sequence[Vectors], rows: Indices) -> Vectors:
+    """Unit vectors for these rows of one field's parts, numbered straight through.
+
+    What all the rows share, such as a template, is left out.
+    """
+    if not sparse.issparse(parts[0]):
+        whole = np.vstack(parts)[rows].astype(np.float32)
+        whole -= whole.mean(axis=0)
+        return normalize(whole, copy=False)
+
+    # Part by part, since long texts are too large to copy before most of their features are gone.
+    starts = np.cumsum([0, *(part.shape[0] for part in parts)])
+    uses = np.zeros(parts[0].shape[1], np.intp)
+    for part, start in zip(parts, starts, strict=False):
+        own = rows[(rows >= start) & (rows < start + part.shape[0])] - start
+        np.add.at(uses, part[own].indices, 1)
+    kept = _telling_features(uses, len(rows))
+    if not len(kept):
+        return sparse.csr_array((len(rows), 1), dtype=np.float32)
+    present = sparse.vstack([part[:, kept] for part in parts], format="csr")[rows]
+    rarity = np.log(len(rows) / uses[kept]).astype(np.float32)
+    return normalize(present @ sparse.diags_array(rarity), copy=False)
+
+
+def _telling_features(uses: Indices, records: int) -> Indices:
+    """The features that some records share and others lack.
 
     Long texts also lose their commonest features, which cost the most and say the least.
     """
-    counts = np.bincount(present.indices, minlength=present.shape[1])
-    shared = (counts > 1) & (counts < present.shape[0])
+    shared = np.flatnonzero((uses > 1) & (uses < records))
     # At index n: the entries that remain if only features of at most n records are kept.
-    entries = np.cumsum(np.bincount(counts[shared], counts[shared]))
-    shared &= counts < np.searchsorted(entries, _MOST_ENTRIES)
-    if not shared.any():
-        return sparse.csr_array((present.shape[0], 1), dtype=np.float32)
-    rarity = np.log(present.shape[0] / counts[shared]).astype(np.float32)
-    return normalize(present[:, shared] @ sparse.diags_array(rarity))
+    entries = np.cumsum(np.bincount(uses[shared], uses[shared]))
+    return shared[uses[shared] < np.searchsorted(entries, _MOST_ENTRIES)]
+
+
+def _uses(present: sparse.csr_array) -> Indices:
+    """How many rows have each feature."""
+    return np.bincount(present.indices, minlength=present.shape[1])
+
+
+def find_nearest(fields: Sequence[Vectors], alone: int, count: int) -> list[Nearest]:
+    """Each point's `count` nearest by all the fields, then by each of the first `alone` of them.
+
+    The work is in the similarities, so those of a field are computed once for both uses.
+    """
+    has_field = [row_norms(field) > 0 for field in fields]
+    scale = 1 / np.sqrt(np.maximum(np.sum(has_field, axis=0), 1), dtype=np.float32)
+    found: list[list[Nearest]] = [[] for _ in range(1 + alone)]
+    by_field = [similarity_blocks(field, np.arange(len(scale))) for field in fields]
+    for start in range(0, len(scale), _ROWS_AT_ONCE):
+        row_scale = scale[start : start + _ROWS_AT_ONCE, None]
+        together = np.zeros((len(row_scale), len(scale)), np.float32)
+        for at, blocks in enumerate(by_field):
+            block = next(blocks)
+            together += block
+            if at < alone:
+                found[1 + at].append(highest(block, count))
+        together *= scale
+        points, unscaled = highest(together, count)
+        found[0].append(Nearest(points, unscaled * row_scale))
+    return [Nearest(*map(np.vstack, zip(*blocks, strict=True))) for blocks in found]
+
+
+def highest(block: Floats, count: int) -> Nearest:
+    """Where the `count` highest values of each row are, and those values."""
+    count = min(count, block.shape[1])
+    best = np.argpartition(-block, count - 1, axis=1)[:, :count].copy()
+    values = np.take_along_axis(block, best, axis=1)
+    values[values < 1e-3] = 0
+    return Nearest(best, values)
+
+
+def similarity_blocks(vectors: Vectors, others: Indices) -> Iterator[Floats]:
+    """The similarity of each row to the rows `others`, a few rows at a time, and 0 to itself."""
+    size = vectors.shape[0]
+    common, rare = vectors, sparse.csr_array((size, 0), dtype=np.float32)
+    if sparse.issparse(vectors):
+        is_common = _uses(vectors) > _COMMON * size
+        common, rare = vectors[:, is_common], vectors[:, ~is_common]
+    common_of_others = _dense(common[others])
+    rare_of_others = rare[others].tocsc()
+
+    def block_at(start: int) -> Floats:
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        block = similarities(rare[rows], rare_of_others)
+        block += _dense(common[rows]) @ common_of_others.T
+        itself = np.flatnonzero((others >= rows.start) & (others < rows.stop))
+        block[others[itself] - start, itself] = 0
+        return block
+
+    return map(block_at, range(0, size, _ROWS_AT_ONCE))
+
+
+def _dense(vectors: Vectors) -> Floats:
+    return np.asarray(vectors.toarray() if sparse.issparse(vectors) else vectors)

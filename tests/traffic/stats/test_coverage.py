@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support.traffic import coverage_of, draw, read_clinc
+from tests.support.traffic import coverage_of, draw, drawn_from, read_clinc
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def test_a_few_cases_leave_coverage_unknown_until_the_queue_is_labelled(clinc, r
     trial = draw(clinc, rng, 0, size=500, gold=cases)
     found = coverage_of(trial.window, [trial.reference], trial.gold)
     assert (found.uncovered, found.too_few) == (None, "cases")
-    labelled = [trial.window[position] for position in found.queue]
+    labelled = drawn_from(trial.window, found)
     after = coverage_of(trial.again, [trial.reference], trial.gold, labelled)
     assert (after.uncovered, after.too_few) == (0, None)
 
@@ -26,7 +26,7 @@ def test_copies_do_not_make_a_gold_set_or_a_window_large_enough(clinc, rng):
     assert coverage_of(trial.window, [], trial.gold[:5] * 20).too_few == "cases"
     found = coverage_of(trial.window[:10] * 30, [], trial.gold)
     assert (found.uncovered, found.too_few) == (None, "records")
-    labelled = [trial.window[position % 10] for position in found.queue]
+    labelled = trial.window[:10]
     assert coverage_of(trial.window[:10] * 30, [], trial.gold, labelled).uncovered == 0
 
 
@@ -34,7 +34,7 @@ def test_labels_on_a_new_topic_do_not_cover_the_rest_for_a_tiny_file(clinc, rng)
     trial = draw(clinc, rng, 0.3, gold=1)
     found = coverage_of(trial.window, [trial.reference], trial.gold)
     assert found.uncovered > 0.15
-    labelled = [trial.window[position] for position in found.queue]
+    labelled = drawn_from(trial.window, found)
     assert coverage_of(trial.again, [trial.reference], trial.gold, labelled).uncovered > 0.3
 
 

@@ -5,7 +5,7 @@ from monitor.core.summary import PassCounts
 from monitor.core.version import Version
 from monitor.traffic.stats import similarity
 from monitor.traffic.stats.pass_rate import corrected_pass_rate
-from monitor.traffic.stats.shift import find_shift
+from monitor.traffic.stats.topics import describe
 from tests.support.traffic import (
     USUAL,
     coverage_of,
@@ -15,11 +15,17 @@ from tests.support.traffic import (
     questions,
     read_clinc,
     shift_between,
+    shift_of,
 )
 
 
 def asked(rng, count, topics=USUAL):
     return [{"text": text} for text in questions(rng, count, topics)]
+
+
+def terms_of(shift, window):
+    (topic,) = describe(profile(window), shift.is_new, dict(enumerate(window)), [], 1)
+    return topic.terms
 
 
 def test_repeats_are_not_a_shift(rng):
@@ -52,8 +58,8 @@ def test_a_new_topic_is_named_in_a_language_without_spaces(rng):
         "退款 发票 账单 付款 折扣 余额 订单 价格",
         "天气 下雨 温度 台风 晴朗 湿度 预报 大雪",
     )
-    shift = shift_between(chinese(money, 300), chinese(money, 240) + chinese(weather, 60))
-    terms = shift.quotes.removeprefix("Typical terms: ").partition(".")[0].split(", ")
+    window = chinese(money, 240) + chinese(weather, 60)
+    terms = terms_of(shift_between(chinese(money, 300), window), window)
     assert set(terms[:4]) <= set(weather.split())
 
 
@@ -66,15 +72,15 @@ def test_length_and_verdicts_shift_alone(rng):
         return profile(rows, ["pass"] * passes + ["fail"] * (len(rows) - passes))
 
     before = with_passes(reference, 320)
-    assert find_shift(with_passes(window, 310), before, window) is None
-    assert "from 80% to 50%" in find_shift(with_passes(window, 200), before, window).findings
+    assert shift_of(before, with_passes(window, 310)) is None
+    assert "from 80% to 50%" in shift_of(before, with_passes(window, 200)).findings
 
 
 def test_a_gold_set_that_never_covered_the_traffic_is_told_from_a_small_one(rng):
     window = asked(rng, 160, ["garden"]) + asked(rng, 240)
     found = coverage_of(window, [], asked(rng, 60))
     assert found.uncovered == pytest.approx(0.4, abs=0.08)
-    assert np.mean(np.array(found.queue) < 160) >= 0.8
+    assert np.mean(np.flatnonzero(found.in_gap) < 160) >= 0.8
     assert coverage_of(window[160:], [], asked(rng, 30)).uncovered == 0
     assert coverage_of(window[160:], [], asked(rng, 12)).uncovered is None
 
@@ -85,9 +91,9 @@ def test_verdicts_shift_on_canned_texts_but_not_with_the_size_of_the_window(rng)
 
     canned = asked(rng, 30)
     before = graded(canned * 10, canned[:27])
-    shift = find_shift(graded(canned * 10, canned[:9]), before, canned * 10)
+    shift = shift_of(before, graded(canned * 10, canned[:9]))
     assert "from 90% to 30%" in shift.findings
-    assert find_shift(graded(canned * 60, canned[:27]), before, canned * 60) is None
+    assert shift_of(before, graded(canned * 60, canned[:27])) is None
 
 
 def test_a_tag_on_every_gold_case_is_not_a_gap(data):
@@ -112,19 +118,19 @@ def test_most_gaps_that_were_there_from_the_first_window_are_found(data, rng):
     assert sum(coverage_of(t.window, [], t.gold).uncovered > 0.1 for t in trials) >= 15
 
 
-def test_the_queue_keeps_to_the_new_topic_where_the_gold_set_shows_a_wider_gap(data):
+def test_the_gap_keeps_to_the_new_topic_where_the_gold_set_shows_a_wider_gap(data):
     clinc, rng = read_clinc(data), np.random.default_rng([78, 30])
     trials = [draw(clinc, rng, 0.3) for _ in range(15)]
     for trial in (trials[6], trials[13], trials[14]):  # The draws in which its gap is the wider.
         found = coverage_of(trial.window, [trial.reference], trial.gold)
-        assert found.shown_by == 0
-        assert np.mean(np.array(found.queue) < trial.new) >= 0.8
+        assert found.came_with == 1
+        assert np.mean(np.flatnonzero(found.in_gap) < trial.new) >= 0.8
 
 
 def test_past_the_budget_of_features_the_commonest_go_and_a_topic_still_shows(rng, monkeypatch):
     def features():
-        points = similarity.Points.of([profile(window).columns["text"].vectors])
-        return np.count_nonzero(points.common) + points.rare.nnz
+        vectors = profile(window).columns["text"].vectors
+        return similarity.field_vectors([vectors], np.arange(len(window))).nnz
 
     window = asked(rng, 240) + asked(rng, 60, ["music"])
     budget = features() // 2
@@ -135,11 +141,13 @@ def test_past_the_budget_of_features_the_commonest_go_and_a_topic_still_shows(rn
 
 def test_a_topic_that_leaves_is_not_taken_for_a_new_one(rng):
     usual, with_music = asked(rng, 500), asked(rng, 300) + asked(rng, 200, ["music"])
-    findings, quotes = shift_between(with_music, usual)
-    assert (findings.startswith("what made up about 4"), quotes) == (True, "")
-    replaced = shift_between(with_music, usual[:300] + asked(rng, 200, ["garden"]))
+    left = shift_between(with_music, usual)
+    assert left.findings.startswith("what made up about 4")
+    assert not left.is_new.any()
+    window = usual[:300] + asked(rng, 200, ["garden"])
+    replaced = shift_between(with_music, window)
     assert "become rare" in replaced.findings
-    assert is_about("garden", replaced.quotes.replace(",", ""))
+    assert is_about("garden", " ".join(terms_of(replaced, window)))
 
 
 def test_weights_follow_the_traffic(rng):

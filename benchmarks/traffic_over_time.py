@@ -1,0 +1,117 @@
+"""The trials of `benchmarks.traffic` that follow a service from day to day.
+
+Their topics are close in wording, their mixes uneven, and their pass rates differ by topic.
+"""
+
+import multiprocessing
+import time
+from pathlib import Path
+
+import numpy as np
+
+from monitor.traffic.stats.coverage import measure_coverage
+from monitor.traffic.stats.memory import Remembered
+from monitor.traffic.stats.profile import Profile
+from monitor.traffic.stats.topics import describe
+from tests.support.streams import KNOWN_TOPICS, Stream
+from tests.support.traffic import Watch, profile
+
+SEED = 4177
+WOBBLE = 0.3
+
+
+def days_to_find(intents, size, share, topics, days, count):
+    """After a calm week, the day on which each trial's new topics are found, or infinity."""
+    found = []
+    for trial in range(count):
+        stream = Stream(intents, np.random.default_rng([SEED, size, topics, trial]), topics)
+        watch = Watch()
+        for _ in range(7):
+            watch.add(stream.day(size, wobble=WOBBLE))
+        shifts = (watch.add(stream.day(size, new=share, wobble=WOBBLE)) for _ in range(days))
+        alarms = (day for day, shift in enumerate(shifts, 1) if shift and shift.is_new.any())
+        found.append(next(alarms, np.inf))
+    return found
+
+
+def false_shifts(intents, size, days, count, cycle):
+    """Each trial's shifts in so many days after its first two weeks.
+
+    With `cycle`, a fifth of the topics make up 60% of each weekend, and every day wobbles.
+    """
+    counts = []
+    for trial in range(count):
+        rng = np.random.default_rng([SEED, size, cycle, trial])
+        stream = Stream(intents, rng, repeats=True)
+        weekend = stream.favouring(np.arange(KNOWN_TOPICS // 5), 0.6)
+        watch = Watch()
+        shifted = []
+        for day in range(14 + days):
+            mix = weekend if cycle and day % 7 >= 5 else None
+            shifted.append(bool(watch.add(stream.day(size, wobble=WOBBLE * cycle, mix=mix))))
+        counts.append(sum(shifted[14:]))
+    return counts
+
+
+def close_topics(intents, count):
+    """Each kind of window's name, gold cases, uncovered shares, and the range they should be in."""
+
+    def readings(gold, topics=1, new=0.0, skew=lambda stream, rng: None):
+        found = []
+        for trial in range(count):
+            rng = np.random.default_rng([SEED, gold, topics, trial])
+            stream = Stream(intents, rng, topics)
+            # Every known topic has two cases, and the commoner ones have more.
+            rows = [*stream.rows_about([*stream.known] * 2), *stream.rows(gold - 2 * KNOWN_TOPICS)]
+            earlier = stream.day(1000, wobble=WOBBLE)
+            window = stream.day(1000, new=new, wobble=WOBBLE, mix=skew(stream, rng))
+            memory = [Remembered(0, earlier), Remembered(1, window, opens_era=True)]
+            found.append(measure_coverage(memory, stream.profile(np.array(rows)), [False] * gold))
+        return [np.nan if each.uncovered is None else each.uncovered for each in found]
+
+    for gold, topics in ((150, 1), (150, 5), (150, 15), (1000, 5)):
+        yield f"30% new, in {topics} of the intents", gold, readings(gold, topics, 0.3), (0.2, 0.4)
+    skews = {
+        "half on one known topic": lambda stream, _: stream.favouring([0], 0.5),
+        "80% on five": lambda stream, _: stream.favouring(np.arange(5), 0.8),
+        "shares drawn afresh": lambda _, rng: rng.dirichlet([0.3] * KNOWN_TOPICS),
+    }
+    for name, skew in skews.items():
+        yield f"none new, {name}", 150, readings(150, skew=skew), (0, 0.03)
+
+
+def long_texts(prose, clinc):
+    """The name, CPU seconds and peak megabytes of windows of two 4,000-character fields."""
+    rng = np.random.default_rng(0)
+    queries = " ".join(record["text"] for record in rng.permutation(clinc.records))
+
+    def records(count, source=prose):
+        def text():
+            return " ".join(source[at : at + 499] for at in rng.integers(len(source) - 500, size=8))
+
+        return [{"question": text(), "answer": text()} for _ in range(count)]
+
+    watch = Watch()
+    for _ in range(3):
+        watch.add(profile(records(2000)), test=False)
+    stored = [each.profile.pack() for each in watch.memory]
+    windows = {"calm": records(2000), "30% new": records(1400) + records(600, queries)}
+    for name, window in windows.items():
+        with multiprocessing.get_context("spawn").Pool(1) as fresh:
+            yield name, *fresh.apply(_cost_of_a_window, (stored, window, records(100)))
+
+
+def _cost_of_a_window(stored, records, cases):
+    start = time.process_time()
+    watch = Watch()
+    watch.memory = [Remembered(key, Profile.unpack(each)) for key, each in enumerate(stored)]
+    watch.windows = len(stored)
+    window = profile(records)
+    shift = watch.add(window)
+    for each in watch.memory:
+        each.profile.pack()
+    coverage = measure_coverage(watch.memory, profile(cases), [False] * len(cases))
+    for chosen in [coverage.in_gap, shift.is_new] if shift else []:
+        describe(window, chosen, dict(enumerate(records)), cases)
+    peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
+    return time.process_time() - start, int(peak) >> 10

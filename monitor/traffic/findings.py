@@ -1,0 +1,42 @@
+"""What the analysis of a window finds, as it is handed over to be stored."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from monitor.core.traffic_status import Topic
+from monitor.traffic.queueing import SampledRecord
+from monitor.traffic.tables import GoldWeights
+
+
+@dataclass
+class ShiftTest:
+    """The result of holding a new window against earlier traffic."""
+
+    remembered: list[int]
+    """The windows to keep, this one included."""
+    profiles: dict[int, bytes]
+    """Of this window, and of the earlier ones that have been cut down."""
+    opens_era: int | None
+    """The window in which a shift began, or this one if nothing earlier can be compared with it."""
+    received_at: datetime
+    """Of the oldest record that may be quoted."""
+    shift: str | None = None
+    """What changed, in words that hold nothing of the traffic's text."""
+    quotes: str | None = None
+    """Typical terms and examples of what is new, if anything is."""
+
+
+@dataclass
+class Findings:
+    shift_test: ShiftTest | None = None
+    """None for a window that had been compared before."""
+    uncovered: float | None = None
+    """None when it is unknown, and when no compared field is one that the gold cases have."""
+    why_unknown: str | None = None
+    gap_window: int | None = None
+    """The window whose era brought the largest gap."""
+    topics: list[Topic] = field(default_factory=list)
+    """What the gaps are about."""
+    sample: list[SampledRecord] = field(default_factory=list)
+    """The window's records that still have their text, in random order."""
+    weights: GoldWeights | None = None

@@ -1,0 +1,136 @@
+"""Find traffic that a baseline lacks, and how far gold cases make up for it.
+
+A region in which traffic is far denser than the baseline may be new, or a known topic that has
+grown. Distance tells them apart: however many records a known topic has, each is as near to the
+baseline as the baseline's own records there are to one another.
+"""
+
+from collections.abc import Sequence
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import betabinom
+from sklearn.preprocessing import scale
+
+from monitor.traffic.stats.graph import Mask, RecordGraph
+from monitor.traffic.stats.region import Region, find_region, find_unseen, share_at_least
+from monitor.traffic.stats.similarity import Floats
+from monitor.traffic.stats.strangeness import Strangeness
+
+_GAP_P = 1e-4
+_NEXT_TO_NOTHING = 0.003
+_WEIGHT_OF_STRANGENESS = 0.7
+"""In outlining a gap, beside the region's own score."""
+_LEAST_SURE_PART = 0.25
+_CASES_FOR_ALL_TRAFFIC = 30
+"""A gap needs this many cases times the root of its share: 15 for a quarter of the traffic."""
+
+
+class Sides(NamedTuple):
+    """The part that each record plays in one search for a gap."""
+
+    window: Mask
+    traffic: Mask
+    """The window, perhaps with those just before it."""
+    baseline: Mask
+    """What the traffic is held against: the era before a shift, or the gold file."""
+    known: Mask
+    """The baseline and all that came before it. What these have is not new."""
+    cases: Mask
+    """The gold cases that can close the gap."""
+
+
+class Gap(NamedTuple):
+    """A part of the window that a baseline lacks."""
+
+    share: float
+    """Of the window."""
+    inside: Mask
+    """The records most likely to belong to it. Of the window's, they are about `share`."""
+    reach: Mask
+    """Those and its fringe."""
+    cases: float
+    """About how many gold cases belong to it."""
+    distinct: int
+    """How many distinct records of the window it has."""
+
+    def uncovered(self) -> float:
+        """Its share, which falls to 0 as it gains gold cases."""
+        needed = min(_CASES_FOR_ALL_TRAFFIC * sqrt(self.share), self.distinct)
+        return self.share * max(1 - (self.cases / needed) ** 2, 0)
+
+
+def find_gap(graphs: Sequence[RecordGraph], sides: Sides) -> Gap | None:
+    """The widest part of the window that the baseline lacks, in any of the graphs."""
+    graph = graphs[0]
+    if unseen := find_unseen(graph, sides.window, sides.known):
+        cases = graph.distinct(unseen.inside & sides.cases)
+        distinct = graph.distinct(unseen.inside & sides.window)
+        return Gap(unseen.share, unseen.inside, unseen.inside, cases, distinct)
+
+    regions = [(find_region(graph, sides.traffic, sides.baseline), graph) for graph in graphs]
+    for region, graph in sorted(regions, key=lambda each: -each[0].share):
+        records = region.inside & sides.window
+        if region.p_value > _GAP_P or not region.share or not records.any():
+            continue
+        strangeness = Strangeness(graph, sides.known)
+        if strangeness.is_clear(records) or _has_empty_core(region, sides):
+            return _outlined(graph, region, strangeness, sides)
+    return None
+
+
+def _core(region: Region, sides: Sides) -> Mask:
+    """The surer half of the region."""
+    return np.asarray(region.score >= np.median(region.score[region.inside & sides.traffic]))
+
+
+def _has_empty_core(region: Region, sides: Sides) -> bool:
+    """Whether next to nothing of much known traffic is in the core, however near it comes."""
+    core = _core(region, sides)
+    return bool(core[sides.known].sum() + 1 <= _NEXT_TO_NOTHING * sides.known.sum())
+
+
+def _outlined(
+    graph: RecordGraph, region: Region, strangeness: Strangeness, sides: Sides
+) -> Gap | None:
+    """The gap around a new region, or None if the window has no more of it than the baseline."""
+    score = scale(region.score.astype(float)) + _WEIGHT_OF_STRANGENESS * strangeness.by_record()
+    core = _core(region, sides)
+    # Known topics may have grown at the same time, and are no part of it.
+    score[strangeness.familiar_beside(core & sides.traffic, sides.traffic)] = score.min()
+    thresholds = np.sort(score[sides.traffic])
+    ours = share_at_least(thresholds, thresholds)
+    theirs = share_at_least(np.sort(score[sides.baseline]), thresholds)
+    # It reaches as far as traffic is denser than the baseline, by more than a sample would vary.
+    times_as_dense = 1 + 7 / sqrt(sides.baseline.sum())
+    reach = score >= thresholds[np.argmax(ours - times_as_dense * theirs)]
+
+    # All that lies beyond its reach is familiar, and the baseline shows what part of the
+    # familiar traffic that is.
+    familiar = (~reach[sides.window]).mean() / max((~reach[sides.baseline]).mean(), 1e-9)
+    share = float(1 - familiar)
+    members = round(share * sides.window.sum())
+    if members < 1:
+        return None
+    of_members = np.sort(score[sides.window])[-members:]
+    inside = score >= of_members[0]
+    cases = _cases_beyond_strays(score, of_members, sides)
+    return Gap(share, inside, reach, cases, graph.distinct(inside & sides.window))
+
+
+def _cases_beyond_strays(score: Floats, of_members: Floats, sides: Sides) -> float:
+    """How many gold cases belong to the gap, whose records score `of_members`.
+
+    Cases on other topics stray into it as often as the baseline's records do. So they are counted
+    only in its surer part, which about one stray reaches, and scaled up.
+    """
+    cases = int(sides.cases.sum())
+    if not cases:
+        return 0
+    one_stray = np.quantile(score[sides.baseline], 1 - 1 / cases)
+    edge = np.clip(one_stray, *np.quantile(of_members, [0, 1 - _LEAST_SURE_PART]))
+    surer = score >= edge
+    strayed = surer[sides.baseline]
+    most_strays = betabinom.ppf(0.9, cases, strayed.sum() + 1, (~strayed).sum() + 1)
+    return float(max(surer[sides.cases].sum() - most_strays, 0) / (of_members >= edge).mean())

@@ -69,12 +69,15 @@ def measure_coverage(
     in_file[in_gold] = np.logical_not(from_queue)
     if graph.distinct(in_file) < FEWEST_DISTINCT:
         in_file = in_gold  # So small a file shows no gap by itself, so the queue's cases join it.
+    in_queue = in_gold & ~in_file
+    against_file = Sides(in_window, traffic, in_file, in_file, np.zeros_like(in_file), in_queue)
     searches: dict[int | None, Sides] = {}
     for start, end in reversed(list(pairwise([0, *openers]))):
         earlier = position < end
-        era_before = earlier & (position >= start)
-        searches[windows[end].key] = Sides(in_window, traffic, era_before, earlier, in_gold)
-    searches[None] = Sides(in_window, traffic, in_file, in_file, in_gold & ~in_file)
+        searches[windows[end].key] = against_file._replace(
+            baseline=earlier & (position >= start), known=earlier, file_cases=in_file
+        )
+    searches[None] = against_file
     gaps = dict(_gaps(graphs, searches))
 
     shares = {key: gap.uncovered() for key, gap in gaps.items() if gap.uncovered()}

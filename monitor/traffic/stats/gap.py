@@ -37,8 +37,10 @@ class Sides(NamedTuple):
     """What the traffic is held against: the era before a shift, or the gold file."""
     known: Mask
     """The baseline and all that came before it. What these have is not new."""
-    cases: Mask
-    """The gold cases that can close the gap."""
+    file_cases: Mask
+    """Those that can close the gap. They are counted apart from the few of the queue, which the
+    doubt about a large file's strays would otherwise drown."""
+    queue_cases: Mask
 
 
 class Gap(NamedTuple):
@@ -65,7 +67,7 @@ def find_gap(graphs: Sequence[RecordGraph], sides: Sides) -> Gap | None:
     """The widest part of the window that the baseline lacks, in any of the graphs."""
     graph = graphs[0]
     if unseen := find_unseen(graph, sides.window, sides.known):
-        cases = graph.distinct(unseen.inside & sides.cases)
+        cases = graph.distinct(unseen.inside & (sides.file_cases | sides.queue_cases))
         distinct = graph.distinct(unseen.inside & sides.window)
         return Gap(unseen.share, unseen.inside, unseen.inside, cases, distinct)
 
@@ -115,22 +117,24 @@ def _outlined(
         return None
     of_members = np.sort(score[sides.window])[-members:]
     inside = score >= of_members[0]
-    cases = _cases_beyond_strays(score, of_members, sides)
+    cases = sum(
+        _cases_beyond_strays(score[each], of_members, score[sides.baseline])
+        for each in (sides.file_cases, sides.queue_cases)
+    )
     return Gap(share, inside, reach, cases, graph.distinct(inside & sides.window))
 
 
-def _cases_beyond_strays(score: Floats, of_members: Floats, sides: Sides) -> float:
-    """How many gold cases belong to the gap, whose records score `of_members`.
+def _cases_beyond_strays(of_cases: Floats, of_members: Floats, of_baseline: Floats) -> float:
+    """How many cases belong to the gap, from their scores, its records' and the baseline's.
 
     Cases on other topics stray into it as often as the baseline's records do. So they are counted
     only in its surer part, which about one stray reaches, and scaled up.
     """
-    cases = int(sides.cases.sum())
-    if not cases:
+    if not len(of_cases):
         return 0
-    one_stray = np.quantile(score[sides.baseline], 1 - 1 / cases)
+    one_stray = np.quantile(of_baseline, 1 - 1 / len(of_cases))
     edge = np.clip(one_stray, *np.quantile(of_members, [0, 1 - _LEAST_SURE_PART]))
-    surer = score >= edge
-    strayed = surer[sides.baseline]
-    most_strays = betabinom.ppf(0.9, cases, strayed.sum() + 1, (~strayed).sum() + 1)
-    return float(max(surer[sides.cases].sum() - most_strays, 0) / (of_members >= edge).mean())
+    strayed = of_baseline >= edge
+    most_strays = betabinom.ppf(0.9, len(of_cases), strayed.sum() + 1, (~strayed).sum() + 1)
+    beyond_strays = max((of_cases >= edge).sum() - most_strays, 0)
+    return float(beyond_strays / (of_members >= edge).mean())

@@ -19,6 +19,8 @@ __all__ = ["Invalid", "ReadVerdict", "SlowPatternError", "VerdictReader"]
 Invalid = Literal["no_verdict", "ambiguous", "truncated", "refused", "too_long", "failed"]
 MAX_CHARACTERS = 1_000_000
 _FIELDS_OF_A_NUMBER = ("grade", "score", "rating")
+_PLAIN_WORDS = {"pass": ("pass",), "fail": ("fail",)}
+_BOOLEANS = {"true": "pass", "false": "fail"}
 _ONLY_FENCES = re.compile(r"[\s`]*+(?:json)?[\s`]*+", re.IGNORECASE)
 
 
@@ -37,6 +39,8 @@ class VerdictReader:
         forms = self._kind.verdict_forms
         self._prose = ProseReader(forms)
         self._usual_fields = _FIELDS_OF_A_NUMBER if forms.scale else forms.headings
+        # A judge with words of its own may be saying that a harm is there.
+        self._booleans = _BOOLEANS if forms.words == _PLAIN_WORDS else {}
         self._returned = _returned_value_reader(version)
         self._field = version.verdict_field
         field = (self._field or "verdict").casefold()  # A dot in it can also be part of one key.
@@ -117,8 +121,7 @@ class VerdictReader:
         others = [(path, value) for path, value in values if int not in map(type, path)]
         others = [] if self._field else others
         wrapped = [value for path, value in others if path[-1] == "verdict" and closed and not own]
-        names = [self._prose.class_in(value) or self._returned(value) for value in own + wrapped]
-        found = [Statement(name or NOTHING, force) for name in names]
+        found = [Statement(self._class_of_value(value), force) for value in own + wrapped]
         if not (own or closed):  # The judge's own verdict may be in the part that was not read.
             found.append(Statement(NOTHING, "rival" if cut_off or self._field else "remark"))
         for path, value in others:
@@ -130,6 +133,11 @@ class VerdictReader:
             if is_about_the_whole and (name := self._prose.class_in(value)):
                 found.append(Statement(name, "rival"))
         return found
+
+    def _class_of_value(self, value: str) -> str:
+        """The class that a verdict's field holds, or NOTHING."""
+        name = self._prose.class_in(value) or self._returned(value)
+        return name or self._booleans.get(value.casefold(), NOTHING)
 
 
 def _returned_value_reader(version: Version) -> Callable[[str], str | None]:

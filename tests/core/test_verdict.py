@@ -32,6 +32,7 @@ EXAMPLES = {
         '{"reason": "says "hello" twice", "verdict": "pass"}',
         '{"evaluation": {"Verdict": "p\\u0061ss"}, "confidence": 0.9}',
         '[{"verdict": "pass"}]',
+        '{"verdict": true}',
         '"PASS"',
         "Maybe fail.\nVerdict: fail\n</think>\n\nPASS",
         "<|channel|>analysis<|message|>[[fail]]<|end|><|channel|>final<|message|>PASS",
@@ -195,7 +196,9 @@ EXAMPLES = {
     ("pattern", "no_verdict"): ["grade: pass", "PASS", "GRADE: maybe"],
     ("pattern", "ambiguous"): ["GRADE: pass GRADE: fail", "GRADE: pass GRADE: maybe"],
     ("anchored", "pass"): ["<think>No</think>\n\nYes", "Yes\nNo"],
+    ("safe", "no_verdict"): ['{"verdict": true}'],
     ("field", "fail"): [
+        '{"result": {"grade": false, "tone": true}}',
         'Here:\n```json\n{"verdict": "pass", "result": {"grade": "FAIL"}}\n```',
         '{"result.grade": "fail"}',
     ],

@@ -60,6 +60,12 @@ def test_decimals_give_lins_concordance():
     assert monitor.measure(labels, verdicts).kappa.value == pytest.approx(lin)
 
 
+@pytest.mark.parametrize(("labels", "kind"), [(["pass", "fail"], "pass_fail"), ([4, 2], "score")])
+def test_a_stated_scale_is_read_out_of_texts(labels, kind):
+    result = monitor.measure(labels, ["Score: 4", "2/5"], scale=(1, 5), pass_mark=3)
+    assert (result.kind, result.kappa.value) == (kind, 1)
+
+
 def test_no_label_sets_a_row_aside_and_no_verdict_is_invalid():
     labels = [None, math.nan, "", "N/A", "unsure", True, False, np.False_, False]
     verdicts = [1, 1, 1, 1, 1, np.int64(1), None, np.nan, "error"]

@@ -104,11 +104,18 @@ class _Guess:
             return "pass_fail"
         if stated.classes or stated.passing:
             return "category"
-        if labels.is_numeric and stated.pass_mark is not None and not self._verdicts.is_numeric:
+        if labels.is_numeric and stated.pass_mark is not None and not self._judge_gives_numbers():
             return "pass_fail"
         if not stated.scale:
             self._refuse_stray_labels()
         return "score" if labels.is_numeric else "category"
+
+    def _judge_gives_numbers(self) -> bool:
+        """Whether the verdicts are numbers or, on a stated scale, texts such as `Score: 4`."""
+        words = self._verdicts.words
+        with_digits = sum(rows for word, rows in words.items() if any(map(str.isdigit, word)))
+        hold_numbers = self._stated.scale is not None and 2 * with_digits > words.total()
+        return self._verdicts.is_numeric or hold_numbers
 
     def _refuse_stray_labels(self) -> None:
         """Raise InputError if the judge says only pass or fail, and some labels are neither.
@@ -143,7 +150,7 @@ class _Guess:
     def _pass_fail(self) -> Settings:
         sides = self._sides_of_labels()
         verdicts, mark = self._verdicts, self._stated.pass_mark
-        if verdicts.is_numeric and mark is not None:
+        if self._judge_gives_numbers() and mark is not None:
             return {"values": _by_class(sides), "scale": self._stated.scale or self._scale_of(mark)}
         if verdicts.is_numeric and not self._verdicts_are_two_sided():
             raise self._unclear(

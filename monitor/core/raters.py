@@ -1,7 +1,7 @@
 """Merge labelled rows into cases, by their raters' votes."""
 
 from collections import Counter, deque
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -81,37 +81,58 @@ def dispute_among(kind: JudgeKind, labels: Sequence[str]) -> str | None:
 
 def merge(rows: Iterable[LabelledRow], version: Version) -> GoldSet:
     """One case for each distinct set of fields, in order of first appearance."""
-    kind = version.judge_kind
-    decide = lru_cache(maxsize=1024)(partial(_decide, kind))
-    cases = []
-    notes = GoldNotes()
-    panels: Counter[Votes] = Counter()
-    groups = _rows_by_case(rows, version.columns, kind.swapped_columns)
+    groups = _rows_by_case(rows, version.columns, version.judge_kind.swapped_columns)
     raters_share_rows = any(len(row.votes) > 1 for group in groups for row in group)
+    merger = Merger(version, raters_share_rows=raters_share_rows)
     while groups:
-        group = groups.popleft()  # Rows give up their memory as cases take it.
+        merger.add(groups.popleft(), _case)  # Rows give up their memory as cases take it.
+    return merger.gold_set()
+
+
+class Merger:
+    """Decides the label of one case after another, and keeps the notes on them."""
+
+    def __init__(self, version: Version, *, raters_share_rows: bool) -> None:
+        self._kind = version.judge_kind
+        self._raters_share_rows = raters_share_rows
+        self._decide = lru_cache(maxsize=1024)(partial(_decide, self._kind))
+        # Earlier releases took the majority of scores, and had no recorded judges.
+        self._once_took_majority = self._kind.is_ordered and not version.is_recorded
+        self._cases: list[Case] = []
+        self._notes = GoldNotes()
+        self._panels: Counter[Votes] = Counter()
+
+    def add(self, group: list[LabelledRow], make_case: Callable[[LabelledRow, str], Case]) -> None:
+        """Set the rows of one case aside, or give `make_case` them as one row, and their label."""
+        kind, notes = self._kind, self._notes
         settling = [row._replace(votes=row.settled) for row in group if row.settled]
         if len(group) > 1:
             group = _counted(kind, group)
         votes = _votes(kind, settling[0], group[0]) if settling else _all_votes(kind, group)
-        decision = decide(votes)
+        decision = self._decide(votes)
         if decision.kept:
-            cases.append(_case(group, decision.kept))
+            self._keep(make_case(_as_one_row(group), decision.kept), votes, decision)
         else:
             notes.set_aside.append(_remark(group, _why_set_aside(group, decision)))
         if decision.dispute:
             outcome = f"kept as {kind.class_title(decision.kept)}" if decision.kept else "set aside"
             notes.disputed.append(_remark(group, f"{decision.dispute}: {outcome}"))
-        if decision.dispute and decision.kept:
-            notes.disputes[cases[-1].id] = decision.dispute
-        if decision.votes > 1 and kind.is_ordered and decision.kept:
-            notes.majorities[cases[-1].id] = majority(_labels(votes))
         if decision.votes > 1:
             opinions = [row for row in group if not row.exported]
-            for panel in _panels(kind, opinions, raters_share_rows):
-                panels[panel] += 1
-    notes.human_ceiling = human_ceiling(kind, panels)
-    return GoldSet(cases, notes)
+            for panel in _panels(kind, opinions, self._raters_share_rows):
+                self._panels[panel] += 1
+
+    def gold_set(self) -> GoldSet:
+        """The cases that were added, with their notes."""
+        self._notes.human_ceiling = human_ceiling(self._kind, self._panels)
+        return GoldSet(self._cases, self._notes)
+
+    def _keep(self, case: Case, votes: Votes, decision: _Decision) -> None:
+        self._cases.append(case)
+        if decision.dispute:
+            self._notes.disputes[case.id] = decision.dispute
+        if decision.votes > 1 and self._once_took_majority:
+            self._notes.majorities[case.id] = majority(_labels(votes))
 
 
 def _rows_by_case(
@@ -167,17 +188,20 @@ def _decide(kind: JudgeKind, votes: Votes) -> _Decision:
     return _Decision(label, kept, len(labels), dispute_among(kind, labels))
 
 
-def _case(group: list[LabelledRow], label: str) -> Case:
-    """The case that these rows make, with its answers in the first row's order."""
-    first, *others = group
-    critical = first.critical
-    slices = first.slices
-    from_queue = first.from_queue
-    for row in others:
-        critical |= row.critical
-        slices = row.slices | slices
-        from_queue &= row.from_queue
-    return Case(case_id(first.fields), first.fields, label, critical, slices, from_queue)
+def _as_one_row(group: list[LabelledRow]) -> LabelledRow:
+    """The first row of a case, with what the others add: a critical mark, or more slices."""
+    merged = group[0]
+    for row in group[1:]:
+        merged = merged._replace(
+            critical=merged.critical or row.critical,
+            slices=row.slices | merged.slices,
+            from_queue=merged.from_queue and row.from_queue,
+        )
+    return merged
+
+
+def _case(row: LabelledRow, label: str) -> Case:
+    return Case(case_id(row.fields), row.fields, label, row.critical, row.slices, row.from_queue)
 
 
 def _why_set_aside(group: list[LabelledRow], decision: _Decision) -> str:

@@ -1,19 +1,19 @@
 """Recorded verdicts: those that a judge gave elsewhere, and that its gold files hold."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache, partial
 
-from monitor.core.cases import Case, GoldSet, Origin, case_id
+from monitor.core.cases import Case, Origin, case_id
 from monitor.core.gold import LabelValues, given_verdict_reader, label_word
 from monitor.core.gold_rows import FileRow, SortedRows, texts_of, with_unlabelled
 from monitor.core.phrases import counted
-from monitor.core.raters import merge
+from monitor.core.raters import LabelledRow, Merger
 from monitor.core.text import digest, shorten
 from monitor.core.verdict import ReadVerdict, VerdictReader
 from monitor.core.version import Version
 
-_KEY = "key"
+_ID_LENGTH = len(case_id({}))
 _LONGEST_VALUE = 200
 
 
@@ -73,25 +73,17 @@ def recorded_cases(
 
     In a file with a row for each rater, the rows with the same text and verdict are one case.
     """
-    reply = in_the_judges_words(version, values)
+    as_reply = in_the_judges_words(version, values)
     originals = _without_copies(list(rows))
-    read = [each._replace(recorded=reply(each.recorded or "")) for each in originals]
+    read = [FileRow(row, origin, as_reply(cell or "")) for row, origin, cell in originals]
+    groups = _by_text_and_verdict(read) if by_rater else [[each] for each in read]
 
-    first_rows: dict[str, FileRow] = {}
-    keyed = []
-    for number, each in enumerate(read):
-        key = digest([each.row.fields, each.recorded]) if by_rater else str(number)
-        first_rows.setdefault(key, each)
-        keyed.append(each.row._replace(fields={_KEY: key}))
-    merged, notes = merge(keyed, version.model_copy(update={"columns": (_KEY,), "answers": None}))
-
-    found = [(case, first_rows[case.fields[_KEY]]) for case in merged]
-    cases, origins = _named(found)
-    new_ids = {old.id: new.id for old, new in zip(merged, cases, strict=True)}
-    notes.disputes = {new_ids[name]: dispute for name, dispute in notes.disputes.items()}
-    voted = {texts_of(each.row.fields) for each in read if each.row.votes}
+    maker = _CaseMaker(groups)
+    merger = Merger(version, raters_share_rows=any(len(each.row.votes) > 1 for each in read))
+    for group in groups:
+        merger.add([each.row for each in group], partial(maker.case_of, group[0]))
     blank = [each for each in read if not each.row.votes]
-    return with_unlabelled(GoldSet(cases, notes), origins, voted, blank, version)
+    return with_unlabelled(merger.gold_set(), maker.origins, maker.voted, blank, version)
 
 
 def _without_copies(rows: list[FileRow]) -> list[FileRow]:
@@ -102,25 +94,38 @@ def _without_copies(rows: list[FileRow]) -> list[FileRow]:
     ]
 
 
-def _named(found: list[tuple[Case, FileRow]]) -> tuple[list[Case], dict[str, Origin]]:
-    """The cases with their rows' text, under ids that do not depend on the rows' order."""
-    text_ids = [case_id(each.row.fields) for _, each in found]
-    rows_with_text = Counter(text_ids)
-    repeats: Counter[str] = Counter()
-    cases = []
-    origins = {}
-    for name, (case, (row, origin, recorded)) in zip(text_ids, found, strict=True):
-        if rows_with_text[name] > 1:
-            content = digest([name, case.label, case.critical, case.slices, recorded])
-            repeats[content] += 1
-            name = digest([content, repeats[content]], len(name))
-        cases.append(
-            Case(
-                name, row.fields, case.label, case.critical, case.slices, case.from_queue, recorded
-            )
+def _by_text_and_verdict(rows: list[FileRow]) -> list[list[FileRow]]:
+    groups: dict[Hashable, list[FileRow]] = defaultdict(list)
+    for each in rows:
+        groups[texts_of(each.row.fields), each.recorded].append(each)
+    return list(groups.values())
+
+
+class _CaseMaker:
+    """Makes cases whose ids do not depend on the order of the rows, and notes where each is.
+
+    The id is that of the text, as for any judge. Cases that share their text are told apart by
+    all else that their rows say, and those that are the same in every way are numbered.
+    """
+
+    def __init__(self, groups: list[list[FileRow]]) -> None:
+        labelled = (group for group in groups if any(each.row.votes for each in group))
+        self.voted = Counter(texts_of(group[0].row.fields) for group in labelled)
+        """How many labelled cases have each text."""
+        self.origins: dict[str, Origin] = {}
+        self._copies: Counter[str] = Counter()
+
+    def case_of(self, first: FileRow, row: LabelledRow, label: str) -> Case:
+        if self.voted[texts_of(row.fields)] > 1:
+            content = digest([row.fields, label, row.critical, row.slices, first.recorded])
+            self._copies[content] += 1
+            name = digest([content, self._copies[content]], _ID_LENGTH)
+        else:
+            name = case_id(row.fields)
+        self.origins[name] = first.origin
+        return Case(
+            name, row.fields, label, row.critical, row.slices, row.from_queue, first.recorded
         )
-        origins[name] = origin
-    return cases, origins
 
 
 def unreadable_verdicts(version: Version, cases: Sequence[Case]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Read a judge's gold files into cases. All of it blocks."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import PurePath
@@ -106,20 +107,30 @@ def gold_columns(config: GoldConfig) -> list[str]:
     return [name for name in columns_of(records) if not matches([name], verdicts)]
 
 
-def column_values(config: GoldConfig, columns: Sequence[str]) -> dict[str, list[str]]:
-    """Every value of these columns in the first file, where a cell may list one for each rater."""
+def column_values(config: GoldConfig, columns: Sequence[str]) -> dict[str, Counter[str]]:
+    """How often each value is in these columns of the first file. A cell may list several."""
     _, records = sample_of(config, columns, MAX_ROWS)
     if not records:
         raise InputError(f"{config.path[0]}: It has no rows. Add one for each case.")
     values = {}
     for column in columns:
-        found = [find(record, column) for record in records]
-        cells = [unpacked(cell) for cell in found if cell is not MISSING]
-        if not cells:
+        cells = [find(record, column) for record in records]
+        if all(cell is MISSING for cell in cells):
             hint = did_you_mean(column, columns_of(records[:_SAMPLE_ROWS])[:100])
             raise InputError(f'{config.path[0]}: There is no column "{column}". {hint}')
-        values[column] = [as_text(each) for cell in cells for each in listed(cell)]
+        values[column] = _counted_values(cells)
     return values
+
+
+def _counted_values(cells: list[object]) -> Counter[str]:
+    """Equal texts are read once, since a column of labels has few different ones."""
+    texts = Counter(cell for cell in cells if isinstance(cell, str))
+    others = [(cell, 1) for cell in cells if not (isinstance(cell, str) or cell is MISSING)]
+    counts: Counter[str] = Counter()
+    for cell, rows in (*texts.items(), *others):
+        for value in listed(unpacked(cell)):
+            counts[as_text(value)] += rows
+    return counts
 
 
 def sample_of(

@@ -28,6 +28,7 @@ class RowReader:
         self._config = config
         self._version = version
         self._kind = version.judge_kind
+        self._judge_names = config.judge_names
         self._label_words = LabelWords(version, config.values)
         self._label_columns = () if config.first_wins else config.label
         self._vote_columns = [*self._label_columns, *filter(None, [config.rater])]
@@ -77,7 +78,7 @@ class RowReader:
             text = self._field(record, column)
             if text is not None or config.verdict:  # A recorded judge needs none of them.
                 fields[column] = text or ""
-        if not marks.count_for(config.judge_names):
+        if not marks.count_for(self._judge_names):
             return LabelledRow(file, place, fields, (), kept_for=marks.judges), []
         lacks = [column for column in marks.lacks if column in fields and is_blank(fields[column])]
         if lacks:
@@ -101,7 +102,7 @@ class RowReader:
 
     def _settled(self, marks: Marks, votes: Votes) -> Votes:
         """The vote with which a row overrules all the others on its case, if it does."""
-        label = marks.settled_for(self._config.judge_names)
+        label = marks.settled_for(self._judge_names)
         if label is None:
             return ()
         if label and not self._kind.is_class(label):
@@ -111,8 +112,8 @@ class RowReader:
 
     def own_id(self, record: Record) -> str | None:
         """The team's name for the record that was read last, if it has one."""
-        text = self._cell(record, self._config.id) or ""
-        return shorten(text, _LONGEST_ID) or None
+        text = self._cell(record, self._config.id)
+        return shorten(text, _LONGEST_ID) if text else None
 
     def verdict(self, record: Record) -> str | None:
         """The recorded verdict of the record that was read last. None without `gold.verdict`."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.intervals import ONE_OF_EACH_KIND, cpu_time, row, table
-from monitor.core.advice.leads import find_leads
+from monitor.core.advice.clues import find_clues
 from monitor.core.advice.second_look import LabelHistory
 from monitor.core.summarise import figures
 from tests.support.advice_trials import (
@@ -87,7 +87,7 @@ def _power(rng, size, columns, rate, trials):
 
 
 def speed(_):
-    table("CPU for the leads, with two slice columns", "10,000 cases", "100,000 cases")
+    table("CPU for the clues, with two slice columns", "10,000 cases", "100,000 cases")
     rng = np.random.default_rng(0)
     for name in (*ONE_OF_EACH_KIND, "decimals"):
         row(name, *(_time(JUDGES[name].sample(size, rng), rng) for size in (10_000, 100_000)))
@@ -98,7 +98,7 @@ def _time(run, rng):
     cases = [replace(a, slices=b.slices) for a, b in zip(run.cases, sliced, strict=True)]
     history = LabelHistory({case.id: "2 to 1" for case in cases[::10]})
     run, kappa = run._replace(cases=cases), figures(*run).kappa
-    return cpu_time(lambda: find_leads(run, kappa, 0.1, history=history))
+    return cpu_time(lambda: find_clues(run, kappa, 0.1, history=history))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from monitor.core.advice.models import Leads
+from monitor.core.advice.models import Clues
 from monitor.core.corrections import Corrections
 from monitor.core.figure import Figure
 
@@ -71,7 +71,7 @@ class Summary(Figures):
     newly_labelled: Figures | None = None
     """The cases that came from the label queue."""
     corrections: Corrections | None = None
-    leads: Leads | None = None
+    clues: Clues | None = None
     """What its advice is made from."""
 
 

@@ -12,11 +12,11 @@ def advice_on(run: Run, standing: Standing) -> Advice | None:
     Also None for a run that a release with no advice stored.
     """
     judge, version, config = standing.judge, standing.version, standing.config
-    leads = run.summary.leads if run.summary else None
+    clues = run.summary.clues if run.summary else None
     is_current = judge.active and (run.id, run.version) == (judge.last_run_id, judge.version)
-    if not (leads and is_current and version and config):
+    if not (clues and is_current and version and config):
         return None
-    advice = advise(leads, version.judge_kind, config.thresholds)
+    advice = advise(clues, version.judge_kind, config.thresholds)
     if advice.second_look:
         advice.second_look = advice.second_look.model_copy(deep=True)  # Standings share their runs.
         for label in advice.second_look.labels:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from monitor.config.judge import Thresholds
 from monitor.core.advice.advise import advise
-from monitor.core.advice.leads import find_leads
+from monitor.core.advice.clues import find_clues
 from monitor.core.advice.models import Advice
 from monitor.core.advice.second_look import LabelHistory
 from monitor.core.comparison import Measured
@@ -60,7 +60,7 @@ def measurement_of(
         summary.invalid_example = shorten(unread[0].text)
     trust = assess(summary, measured.version, thresholds)
     limit = thresholds.max_false_positive_rate
-    summary.leads = find_leads(
+    summary.clues = find_clues(
         measured, summary.kappa, limit, numbers_behind=numbers_behind, history=history
     )
     return Measurement(
@@ -68,5 +68,5 @@ def measurement_of(
         **trust._asdict(),
         kind=measured.version.kind,
         set_aside=set_aside,
-        advice=advise(summary.leads, measured.version.judge_kind, thresholds),
+        advice=advise(summary.clues, measured.version.judge_kind, thresholds),
     )

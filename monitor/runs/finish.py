@@ -11,11 +11,11 @@ from monitor.core.text import shorten
 from monitor.core.track_record import TrackRecord, counted_in
 from monitor.runs import endings, judging
 from monitor.runs.attempt import Attempt
+from monitor.runs.clues import clues_of
 from monitor.runs.corrections import corrections_in
 from monitor.runs.gold_diff import gold_edit_since
 from monitor.runs.hooks import Hooks
 from monitor.runs.judging import JudgmentKey
-from monitor.runs.leads import leads_of
 from monitor.runs.lost import lost_now
 from monitor.runs.pooling import earlier_verdicts, is_news_to_pool
 from monitor.runs.rules import rule_of
@@ -45,7 +45,7 @@ def finish(attempt: Attempt, hooks: Hooks) -> Run:
             gold_diff = gold_edit_since(session, previous, run).diff
         earlier = earlier_verdicts(session, run, len(measured.verdicts))
         pooled = pool(measured, earlier, fresh=is_news_to_pool(session, run))
-        summary.leads = leads_of(session, run, measured, summary.kappa, earlier)
+        summary.clues = clues_of(session, run, measured, summary.kappa, earlier)
     weighted = hooks.weighted_figures(db, run, measured)
     _mark_flips_and_changes(attempt, measured, comparison.was if comparison else {})
 

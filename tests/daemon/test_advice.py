@@ -1,6 +1,7 @@
 """What would help, through the commands, the API and the run page."""
 
 import json
+from itertools import cycle
 
 import pytest
 from bs4 import BeautifulSoup
@@ -84,6 +85,22 @@ def test_measure_suggests_the_same_mark_as_a_command_and_in_python(project):
     assert advice["mark"] == 4
     labels, verdicts = ([row[name] for row in rows] for name in ("label", "judge"))
     assert monitor.measure(labels, verdicts, pass_mark=3).advice.pass_mark.model_dump() == advice
+
+
+def test_both_orders_is_priced_by_the_runs_own_calls(project, provider):
+    def first_slot_on_every_fourth(call):
+        is_first = sum_in(call) % 4 == 0 or "A: good" in call.prompt
+        return "A" if is_first else "B"
+
+    provider.answer = first_slot_on_every_fourth
+    answers = {"a": {"x": "good", "y": "bad"}, "b": {"x": "bad", "y": "good"}}
+    rows = [row | {"label": side} | answers[side] for row, side in zip(sums(), cycle("aab"))]
+    rubric = "{{question}}\nA: {{x}}\nB: {{y}}"
+    project.add_judge(rows=rows, rubric=rubric, gold={"answers": ["x", "y"]}, kind="pairwise")
+    run = calibrated(project)
+    advice = run["advice"]["both_orders"]
+    assert (advice["kappa"]["value"], advice["sent_to_person"]["value"]) == (1, 0.25)
+    assert advice["extra_cost_per_1000_usd"] == pytest.approx(1000 * run["cost_usd"] / 120)
 
 
 def disputed_rows():

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from monitor.config.judge import Thresholds
 from monitor.core.advice.advise import advise
-from monitor.core.advice.leads import find_leads
+from monitor.core.advice.clues import find_clues
 from monitor.core.cases import Case
 from monitor.core.comparison import Measured
 from monitor.core.scale import number_text
@@ -86,8 +86,8 @@ def mark_advice(fails, passes, scale, mark, **thresholds):
         for case, number in zip(cases, numbers, strict=True)
     }
     measured = Measured(version, cases, verdicts)
-    leads = find_leads(measured, None, limits.max_false_positive_rate, numbers_behind=numbers)
-    return advise(leads, kind, limits).pass_mark
+    clues = find_clues(measured, None, limits.max_false_positive_rate, numbers_behind=numbers)
+    return advise(clues, kind, limits).pass_mark
 
 
 class MarkTrials(NamedTuple):
@@ -152,4 +152,4 @@ def sliced_run(rng, cases, columns, error_rate):
 def named_slices(rng, cases, columns, error_rate, trials):
     """The slices that each trial names."""
     runs = (sliced_run(rng, cases, columns, error_rate) for _ in range(trials))
-    return [find_leads(run, None, 0.1).slices for run in runs]
+    return [find_clues(run, None, 0.1).slices for run in runs]

@@ -80,7 +80,7 @@ class SecondLook(BaseModel):
     labels: list[LabelToCheck]
 
 
-class Leads(BaseModel):
+class Clues(BaseModel):
     """What a run stores as it finishes. None of it goes stale when a threshold is edited."""
 
     curve: Curve | None = None

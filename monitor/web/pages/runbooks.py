@@ -36,6 +36,8 @@ def _as_html(name: str) -> str:
     page = BeautifulSoup(MarkdownIt().enable("table").render(markdown), "html.parser")
     for heading in page.select("h2, h3"):
         heading["id"] = "-".join(heading.get_text().lower().split())
+    for cell in page.select("[style]"):  # The pages' security policy allows no inline style.
+        del cell["style"]
     for link in page.select('a:not([href^="#"])'):
         target, _, anchor = str(link["href"]).partition(".md")
         if target in _SERVED:

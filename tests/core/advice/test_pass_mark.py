@@ -3,7 +3,7 @@ import pytest
 
 from monitor.config.judge import Thresholds
 from monitor.core.advice.advise import advise
-from monitor.core.advice.leads import find_leads
+from monitor.core.advice.clues import find_clues
 from monitor.core.cases import Case
 from monitor.core.comparison import Measured
 from monitor.core.version import Version
@@ -95,8 +95,8 @@ def test_a_verdict_that_has_lost_its_number_stops_the_curve_but_an_invalid_reply
     numbers = [None] + [5.0 if n % 2 else 3.0 for n in range(1, 40)]
 
     def advice():
-        leads = find_leads(Measured(version, cases, verdicts), None, 0.1, numbers_behind=numbers)
-        return advise(leads, version.judge_kind, Thresholds()).pass_mark
+        clues = find_clues(Measured(version, cases, verdicts), None, 0.1, numbers_behind=numbers)
+        return advise(clues, version.judge_kind, Thresholds()).pass_mark
 
     assert advice() is None
     verdicts["0", False] = None

@@ -16,6 +16,7 @@ def test_the_runbooks_lead_to_mending_and_no_link_is_dead(mixed):
     pages = {name: article(mixed, name) for name in ("runbooks", "mending")}
     assert pages["runbooks"].select('a[href="mending#when-the-model-is-retiring"]')
     for name, page in pages.items():
+        assert not page.select("[style]")
         for link in page.select("a"):
             target, _, anchor = link["href"].partition("#")
             assert pages[target or name].find(id=anchor) if anchor else target in pages

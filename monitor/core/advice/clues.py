@@ -1,17 +1,17 @@
-"""Find a run's leads, once, as it finishes."""
+"""Find a run's clues, once, as it finishes."""
 
 from collections.abc import Sequence
 
 from monitor.core.advice.both_orders import both_orders
 from monitor.core.advice.curve import curve_of
-from monitor.core.advice.models import Leads
+from monitor.core.advice.models import Clues
 from monitor.core.advice.second_look import LabelHistory, second_look
 from monitor.core.advice.slices import weak_slices
 from monitor.core.comparison import Measured
 from monitor.core.figure import Figure
 
 
-def find_leads(
+def find_clues(
     measured: Measured,
     kappa: Figure | None,
     limit: float,
@@ -19,8 +19,8 @@ def find_leads(
     numbers_behind: Sequence[float | None] = (),
     history: LabelHistory | None = None,
     cost_per_call: float | None = None,
-) -> Leads:
-    """The leads of a run with this kappa, under this false-positive limit.
+) -> Clues:
+    """The clues of a run with this kappa, under this false-positive limit.
 
     `numbers_behind` has each case's number, for a judge whose verdicts no longer show it.
     Without a `history` the cases cannot be looked up, so no label is listed.
@@ -29,7 +29,7 @@ def find_leads(
     numbers = _scores(measured) if kind.label_scale else numbers_behind
     if not _is_whole(measured, numbers):
         numbers = ()
-    return Leads(
+    return Clues(
         curve=curve_of(kind, measured.cases, numbers, limit),
         both_orders=both_orders(measured, cost_per_call),
         slices=weak_slices(measured),

@@ -1,4 +1,4 @@
-"""Read what is stored about a finishing run, and find its leads."""
+"""Read what is stored about a finishing run, and find its clues."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from sqlmodel import Session, col, select
 
 from monitor.config.judge import Thresholds
-from monitor.core.advice.leads import find_leads
-from monitor.core.advice.models import Leads
+from monitor.core.advice.clues import find_clues
+from monitor.core.advice.models import Clues
 from monitor.core.advice.second_look import LabelHistory
 from monitor.core.cases import Verdicts
 from monitor.core.comparison import Measured
@@ -23,18 +23,18 @@ from monitor.store.labels import Label
 from monitor.store.tables import Judge, JudgeNotes, Run
 
 
-def leads_of(
+def clues_of(
     session: Session,
     run: Run,
     measured: Measured,
     kappa: Figure | None,
     earlier: Sequence[Verdicts],
-) -> Leads:
-    """The leads of a run whose every question has its judgment. `earlier` are its pool's."""
+) -> Clues:
+    """The clues of a run whose every question has its judgment. `earlier` are its pool's."""
     config = session.get_one(Judge, run.judge).config
     thresholds = config.thresholds if config else Thresholds()
     spent = session.get_one(Run, run.id)
-    leads = find_leads(
+    clues = find_clues(
         measured,
         kappa,
         thresholds.max_false_positive_rate,
@@ -42,11 +42,11 @@ def leads_of(
         history=_history(session, run.judge, measured.version.judge_kind, earlier),
         cost_per_call=spent.cost_usd / spent.calls if spent.cost_usd and spent.calls else None,
     )
-    if leads.second_look:
-        labels = {label.case_id: label for label in leads.second_look.labels}
+    if clues.second_look:
+        labels = {label.case_id: label for label in clues.second_look.labels}
         for case_id, origin in origins(session, run.judge, labels).items():
             labels[case_id].own_id = origin.own_id
-    return leads
+    return clues
 
 
 def _numbers_behind(session: Session, run: Run, measured: Measured) -> list[float | None]:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -157,20 +158,27 @@ def _first_slot_share(card: Scorecard, codes: Codes) -> Figure | None:
     return rate(int(picked_first.sum()), len(flips))
 
 
-def _slices(
-    card: Scorecard, cases: Sequence[Case], codes: Codes
-) -> tuple[list[Slice], dict[str, int]]:
-    """The largest slices of each column, and how many of its values that leaves out."""
+def slice_members(cases: Sequence[Case]) -> dict[str, dict[str, list[int]]]:
+    """The cases' positions by column, then by value: columns by name, the largest slice first."""
     members: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for position, case in enumerate(cases):
         for column, value in case.slices.items():
             members[column][value].append(position)
+    return {
+        column: dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))
+        for column, groups in sorted(members.items())
+    }
+
+
+def _slices(
+    card: Scorecard, cases: Sequence[Case], codes: Codes
+) -> tuple[list[Slice], dict[str, int]]:
+    """The largest slices of each column, and how many of its values that leaves out."""
     slices = []
     left_out = {}
-    for column, groups in sorted(members.items()):
-        by_size = sorted((-len(positions), value) for value, positions in groups.items())
-        for _, value in by_size[:MAX_SLICES_PER_COLUMN]:
-            found = card.figures(codes[groups[value]])
+    for column, groups in slice_members(cases).items():
+        for value, positions in islice(groups.items(), MAX_SLICES_PER_COLUMN):
+            found = card.figures(codes[positions])
             slices.append(Slice(column=column, value=shorten(value, 200), **dict(found)))
         if len(groups) > MAX_SLICES_PER_COLUMN:
             left_out[column] = len(groups) - MAX_SLICES_PER_COLUMN

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 from pydantic_core import to_jsonable_python
 
+from monitor.config.gold import GoldConfig
 from monitor.config.judge import JudgeConfig
 from monitor.core.errors import InputError
 from monitor.core.jinja_text import cell_type, is_optional
@@ -47,11 +48,18 @@ def prompt_inputs(judge: JudgeConfig, texts: Texts) -> Inputs:
         raise InputError(f"{judge.rubric or judge.system}: {error}") from None
     if not texts.rubric:
         columns = _unique([*(judge.fields or showable_columns(judge.gold)), *named.columns])
-        return named._replace(columns=columns, constants=constants)
+        inputs = named._replace(columns=columns, constants=constants)
+        return _with_optional_id(inputs, judge.gold) if judge.gold.verdict else inputs
     if not named.columns:
         fix = _how_to_name_a_column(texts)
         raise InputError(f"{judge.rubric} uses no column, so every case would look alike. {fix}.")
     return named
+
+
+def _with_optional_id(inputs: Inputs, gold: GoldConfig) -> Inputs:
+    """An id tells the rows of recorded verdicts apart, but a record of traffic needs none."""
+    ids = [column for column in inputs.columns if gold.id and matches([column], [gold.id])]
+    return inputs._replace(optional_columns=tuple(ids))
 
 
 def function_inputs(judge: JudgeConfig, signature: Signature) -> Inputs:

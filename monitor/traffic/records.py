@@ -52,8 +52,14 @@ class RecordsRead:
 
 
 def compared_fields(version: Version, configured: Sequence[str]) -> tuple[str, ...]:
-    """The fields that traffic is compared on: those configured, or else the rubric's."""
-    return tuple(dict.fromkeys(configured or version.columns))
+    """The fields that traffic is compared on: those configured, or else the rubric's.
+
+    A recorded judge has no rubric, and takes its file's columns but for the id, which is optional.
+    """
+    if configured:
+        return tuple(dict.fromkeys(configured))
+    left_out = version.optional_columns if version.is_recorded else ()
+    return tuple(column for column in version.columns if column not in left_out)
 
 
 class RecordReader:
@@ -88,10 +94,14 @@ class RecordReader:
         return read
 
     def _fields(self, record: Record) -> tuple[Fields, int]:
+        if not self.required:
+            raise InputError("the judge's export has no text to compare it with. Add that column.")
         found = {name: field_of(self._version, name, find(record, name)) for name in self._kept}
         fields = {name: text for name, text in found.items() if text is not None}
         if missing := [column for column in self.required if column not in fields]:
             raise InputError(_why_missing(missing[0], record))
+        if self._version.is_recorded:  # It can be labelled without the export's other columns.
+            fields = {name: field_text(record, name) or "" for name in self._kept}
         size = sum(len(text.encode()) for text in fields.values())
         if size > MAX_RECORD_BYTES:
             raise InputError(f"its fields are over {MAX_RECORD_BYTES >> 10} KB. Shorten them.")

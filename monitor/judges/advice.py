@@ -13,7 +13,8 @@ def advice_on(run: Run, standing: Standing) -> Advice | None:
     """
     judge, version, config = standing.judge, standing.version, standing.config
     clues = run.summary.clues if run.summary else None
-    is_current = judge.active and (run.id, run.version) == (judge.last_run_id, judge.version)
+    is_last = run.id >= (judge.last_run_id or 0)  # It may have completed since `standing` was read.
+    is_current = is_last and judge.active and run.version == judge.version
     if not (clues and is_current and version and config):
         return None
     advice = advise(clues, version.judge_kind, config.thresholds)

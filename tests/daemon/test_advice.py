@@ -132,6 +132,7 @@ def test_a_disputed_label_leads_to_its_page_and_back(project):
     daemon.http.post("/api/v1/judges/support/labels", json=confirmed).raise_for_status()
     assert ">checked<" in daemon.http.get(page.url).text
     assert daemon.recalibrate()["advice"]["second_look"] is None
+    assert daemon.runs()[-1]["advice"] is None
 
 
 def test_a_recorded_judge_keeps_its_disputes(project):

@@ -62,7 +62,7 @@ def forecast(
     calls = cases * len(version.orders)
     runs = _runs_a_year(judge.schedule, judge.timezone, judge.max_runs_per_day, now) / 12
     canary_calls = canary_calls_an_hour * (_YEAR / timedelta(hours=1)) / 12
-    written = _output_tokens(version)
+    written = reply_tokens(version)
     canary_price = price(version, sent, written)
     run_price = price(version, sent, written, batch=provider.batch) or 0
     cost_per_run = cost_per_month = None
@@ -109,7 +109,7 @@ def _runs_a_year(schedule: str, timezone: str, most_a_day: int, now: datetime) -
     return days * runs_a_day
 
 
-def _output_tokens(version: Version) -> int:
+def reply_tokens(version: Version) -> int:
     """The tokens of a usual reply, with its thinking, within the version's limit."""
     usual = _REPLY_TOKENS + (_THINKING_TOKENS if thinks(version) else 0)
     return min(usual, output_limit(version) or usual)

@@ -65,14 +65,17 @@ class Child:
     def kill(self) -> None:
         """End the process, and any that it has started."""
         if not self.has_ended:
-            with suppress(ProcessLookupError, PermissionError):  # macOS refuses for a zombie.
-                os.killpg(self._process.pid, signal.SIGKILL)
+            self._kill_group()
+
+    def _kill_group(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):  # macOS refuses for a zombie.
+            os.killpg(self._process.pid, signal.SIGKILL)
 
     def _write(self) -> None:
         assert self._process.stdin
         with suppress(BrokenPipeError), self._process.stdin as pipe:
-            for line in iter(self._unsent.get, None):
-                pipe.write(line or b"")
+            while line := self._unsent.get():
+                pipe.write(line)
                 pipe.flush()
 
     def _read(self) -> None:
@@ -85,7 +88,7 @@ class Child:
                     self._unanswered.pop(answer["id"]).set_result(answer)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(1)  # It closes its pipes a moment before it has an exit code.
-        self.kill()
+        self._kill_group()  # After a crash, what it had started is still running.
         code = self._process.wait()
         self._unsent.put(None)
         with self._lock:

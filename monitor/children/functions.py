@@ -5,10 +5,11 @@ import os
 import sys
 import time
 from concurrent.futures import Future
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -21,8 +22,19 @@ from monitor.core.text import digest, shorten, well_formed
 
 _LEAST_IMPORT_SECONDS = 20.0
 _MOST_IMPORT_SECONDS = 60.0
-_TRY_AGAIN_AFTER = 60.0
-"""Seconds for which a failed import stands, as installing a package can mend it with no edit."""
+_LOOK_UP_SECONDS = 0.1
+"""How often a wait for an import looks whether the monitor is stopping."""
+_LEAST_PAUSE_SECONDS = 60.0
+"""Before a failed import is tried again with no edit, as installing a package can mend it."""
+_PAUSE_PER_SECOND_SPENT = 10
+"""An import that hangs earns a longer pause, or the monitor would always be waiting for it."""
+
+_Modules = dict[Path, int]
+"""Python files, each with the time of its last edit."""
+
+
+class ImportAbandonedError(Exception):
+    """The monitor is stopping, so nothing was learnt about the function."""
 
 
 class Parameter(BaseModel):
@@ -89,56 +101,81 @@ def start_function(config: ProviderConfig) -> StartedFunction:
     return StartedFunction(child, child.ask(request))
 
 
-def describe_function(config: ProviderConfig) -> Imported:
-    """The function as its files are now. Blocking. Raises InputError if it cannot be imported."""
-    last = _last_import(config.function, config.folder, config.python, os.getpid())
-    with last.lock:
-        modules = set(config.folder.glob("*.py"))
-        if last.imported is None or modules != last.modules or not last.still_stands():
-            last.imported = _import_once(config)
-            last.modules, last.at = modules, time.monotonic()
-        imported = last.imported
+def describe_function(config: ProviderConfig, stopping: Event | None = None) -> Imported:
+    """The function as its files are now. Blocking. Raises InputError if it cannot be imported.
+
+    Once `stopping` is set, an import under way raises ImportAbandonedError.
+    """
+    importer = _importer(config.function, config.folder, config.python, os.getpid())
+    imported = importer.current(config, stopping or Event())
     imported.raise_if_failed(config)
     return imported
 
 
-@dataclass
-class _LastImport:
-    """Kept, since the files are looked at every few seconds and an import can take as long."""
+class _Importer:
+    """Keeps one function's last import, as its files are looked at often and importing is slow."""
 
-    lock: Lock
-    imported: Imported | None = None
-    modules: set[Path] | None = None
-    """Those that were beside the config. A new one may be what was missing."""
-    at: float = 0.0
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._last: Imported | None = None
+        self._modules: _Modules = {}
+        self._try_again_at = 0.0
 
-    def still_stands(self) -> bool:
-        assert self.imported
-        files = self.imported.sources.values()
-        is_old = time.monotonic() - self.at > _TRY_AGAIN_AFTER
-        if self.imported.error and (is_old or not files):  # With no files, no edit could be seen.
+    def current(self, config: ProviderConfig, stopping: Event) -> Imported:
+        with self._lock:
+            if self._last and self._still_stands(self._last, config):
+                return self._last
+            modules = _modules_near(config)
+            started_at = time.monotonic()
+            self._last = _import_once(config, stopping)
+            ended_at = time.monotonic()
+            pause = max(_LEAST_PAUSE_SECONDS, _PAUSE_PER_SECOND_SPENT * (ended_at - started_at))
+            self._modules, self._try_again_at = modules, ended_at + pause
+            return self._last
+
+    def _still_stands(self, last: Imported, config: ProviderConfig) -> bool:
+        if any(_hash_of(file) != content for file, content in last.sources.values()):
             return False
-        return all(_hash_of(file) == content for file, content in files)
+        modules = _modules_near(config)
+        if last.error is None:
+            return modules.keys() == self._modules.keys()  # A new one may hide one on the path.
+        # An import that hung or crashed could not say which files it had read.
+        return modules == self._modules and time.monotonic() < self._try_again_at
 
 
 @cache
-def _last_import(*key: object) -> _LastImport:
-    return _LastImport(Lock())
+def _importer(*key: object) -> _Importer:
+    """The one importer for each key."""
+    return _Importer()
 
 
-def _import_once(config: ProviderConfig) -> Imported:
-    child, imported = start_function(config)
+def _import_once(config: ProviderConfig, stopping: Event) -> Imported:
+    child, answer = start_function(config)
     seconds = import_seconds(config)
+    deadline = time.monotonic() + seconds
     try:
-        return Imported.model_validate(imported.result(seconds))
+        while time.monotonic() < deadline:
+            if stopping.is_set():
+                raise ImportAbandonedError
+            with suppress(TimeoutError):
+                return Imported.model_validate(answer.result(_LOOK_UP_SECONDS))
     except ChildEndedError as ended:
         return Imported(error=f"its process ended with {ended}")
-    except TimeoutError:
-        return Imported(
-            error=f"that takes over {seconds:g} s. Move the slow work into the function"
-        )
     finally:
         child.kill()
+    return Imported(error=f"that takes over {seconds:g} s. Move the slow work into the function")
+
+
+def _modules_near(config: ProviderConfig) -> _Modules:
+    """The Python files beside the config, and in the packages on the way to the function."""
+    module = str(config.function).partition(":")[0]
+    folders = accumulate(module.split("."), Path.joinpath, initial=config.folder)
+    modules = {}
+    for folder in folders:
+        for file in folder.glob("*.py"):
+            with suppress(OSError):
+                modules[file] = file.stat().st_mtime_ns
+    return modules
 
 
 def _hash_of(file: Path) -> str | None:

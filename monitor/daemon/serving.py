@@ -99,6 +99,7 @@ class Daemon:
                 await self._stop.wait()
                 log.info("stopping")
                 server.should_exit = True
+                self._reloader.stop()
                 await loops.remove("replicas", "poll", "canary", "traffic", "models")
                 await serving
         log.info("stopped")

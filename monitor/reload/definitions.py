@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Event
 from typing import Any, NamedTuple
 
 from monitor.config.judge import JudgeConfig
@@ -56,14 +57,15 @@ class _ParsedGold(NamedTuple):
 class DefinitionReader:
     """Reads definitions, parsing a judge's gold files again only when something has changed."""
 
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, stopping: Event) -> None:
         self._db = db
+        self._stopping = stopping
         self._gold: dict[str, _ParsedGold] = {}
 
     def read(self, config: Config, name: str, in_force: Version | None) -> Definition:
         """Read the judge and store its cases. Raises InputError if it cannot be used."""
         judge = config.judge(name)
-        version = read_version(judge, config.providers[judge.provider])
+        version = read_version(judge, config.providers[judge.provider], self._stopping)
         # A built-in provider stands in for a table that a broken file may hide.
         may_be_hidden = config.broken_files and judge.provider in config.implicit_providers
         if may_be_hidden and in_force and in_force.provider_url != version.provider_url:

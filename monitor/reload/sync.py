@@ -4,11 +4,14 @@ Replicas can disagree for a while: in a rolling update, or while git-sync catche
 definition that a live replica holds is the one in force. See `core.held`.
 """
 
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from threading import Event
 
 from sqlalchemy.exc import IntegrityError, NoResultFound
 
+from monitor.children.functions import ImportAbandonedError
 from monitor.config.judge import JudgeConfig
 from monitor.config.load import Config
 from monitor.config.secrets import redact
@@ -24,7 +27,7 @@ from monitor.store.database import StorageError
 from monitor.store.judges import current_names
 from monitor.telemetry.logs import log
 
-_DOWNLOADS_AT_ONCE = 32
+_SLOW_READINGS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,14 @@ class SourceSync:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._started_at = ctx.db.now()
-        self._reader = DefinitionReader(ctx.db)
+        self._stopping = Event()
+        self._reader = DefinitionReader(ctx.db, self._stopping)
         self._last_good: dict[str, Definition] = {}
         self._problems: dict[str, str | None] = {}
         """For each judge that this replica has read, the problem of the last try."""
-        self._threads = ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
-        self._downloads: dict[str, Future[None]] = {}
+        self._threads = ThreadPoolExecutor(_SLOW_READINGS_AT_ONCE)
+        self._slow: dict[str, Future[None]] = {}
+        """The readings, each on a thread, of the judges with a URL or a function."""
 
     def sync(
         self,
@@ -68,18 +73,16 @@ class SourceSync:
     ) -> dict[str, str]:
         """Bring all judges up to date, or `only` a command's. Returns each broken one's problem.
 
-        Judges whose URLs take longer than `patience` seconds finish in the background.
+        Judges whose URLs or imports take over `patience` seconds finish in the background.
         `config_problem` says why `config` is only the last good reading of its file.
         """
-        if patience is None:
-            wait(self._downloads.values())  # They began earlier, so they may miss an edit.
-        self._downloads = {name: each for name, each in self._downloads.items() if not each.done()}
+        self._slow = {name: each for name, each in self._slow.items() if not each.done()}
         look = self._look(config, config_problem, by_command=only is not None)
         names = only or config.names
-        idle = [name for name in names if name not in self._downloads]
-        remote = [name for name in idle if may_be_slow(config, name)]
-        started = {name: self._threads.submit(self._sync_judge, look, name) for name in remote}
-        self._downloads |= started
+        idle = [name for name in names if name not in self._slow]
+        slow = [name for name in idle if may_be_slow(config, name)]
+        started = {name: self._threads.submit(self._sync_judge, look, name) for name in slow}
+        self._slow |= started
         for name in idle:
             if name not in started:
                 self._sync_judge(look, name)
@@ -87,9 +90,21 @@ class SourceSync:
             self._hold_hidden(look)
         elif only is None:
             self._hold_absent(look)
-        for download in wait(started.values(), patience).done:
-            download.result()
+        for reading in wait(started.values(), patience).done:
+            reading.result()
+        return self.problems(names)
+
+    def problems(self, names: Iterable[str]) -> dict[str, str]:
+        """The problem of each of the judges whose last reading had one."""
         return {name: problem for name in names if (problem := self._problems.get(name))}
+
+    def slow_readings(self) -> list[Future[None]]:
+        """The readings that the last `sync` may have left in the background."""
+        return list(self._slow.values())
+
+    def stop(self) -> None:
+        """Give up the imports under way, which could keep the process alive for a minute."""
+        self._stopping.set()
 
     def _look(self, config: Config, config_problem: str | None, *, by_command: bool) -> _Look:
         stored = self._ctx.standings.ever_stored()
@@ -107,6 +122,8 @@ class SourceSync:
             self._hold(look, name, self._read(look, name), None)
         except StorageError:
             raise
+        except ImportAbandonedError:
+            return
         except InputError as error:
             problem = redact(str(error))
         except Exception as error:  # One judge's surprise must not stop the others.
@@ -170,14 +187,14 @@ class SourceSync:
         """Record which judges this replica's config lacks, and forget what it read of them."""
         for standing in look.missing:
             self._hold_missing(look, standing, Held(definition=ABSENT, started_at=self._started_at))
-        for name in self._problems.keys() - look.config.names - self._downloads.keys():
+        for name in self._problems.keys() - look.config.names - self._slow.keys():
             self._reader.forget(name)
             self._last_good.pop(name, None)
             del self._problems[name]
 
     def _hold_missing(self, look: _Look, standing: Standing, held: Held) -> None:
         entry = Entry(standing.name, held)
-        is_being_read = standing.name in self._downloads
+        is_being_read = standing.name in self._slow
         if not (is_being_read or is_settled(self._ctx, standing.judge, entry, look.live)):
             hold(self._ctx, entry, look.config)
 

@@ -3,10 +3,13 @@
 import asyncio
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from monitor.children import functions
 from monitor.config.load import load_config
+from monitor.core.errors import InputError
 from monitor.core.fields import field_of
 from monitor.core.reply import Prompt
 from monitor.providers import retry
@@ -20,6 +23,10 @@ SOUND = """
 def grade(question, answer):
     print("noise")
     return int(question.split()[2]) + 1 == int(answer)
+"""
+HANGS_ON_IMPORT = """import os, time
+os.mkdir(f"pid{os.getpid()}")
+time.sleep(999)
 """
 
 
@@ -174,11 +181,52 @@ def grade(answer):
     folder = eventually(lambda: next(project.folder.glob("pid*"), None))
     assert daemon.judge()["status"] != "trusted"
     daemon.kill()
+    eventually(lambda: is_gone(folder))
 
-    def is_gone():
-        try:
-            os.kill(int(folder.name.removeprefix("pid")), 0)
-        except ProcessLookupError:
-            return True
 
-    eventually(is_gone)
+def test_what_a_function_started_ends_when_it_crashes(project):
+    source = """import os, subprocess
+def grade(answer):
+    os.mkdir(f"pid{subprocess.Popen(['sleep', '60']).pid}")
+    os._exit(1)
+"""
+    add_function(project, source)
+    assert replies(project, ["a"])[0].cause == "server_error"
+    eventually(lambda: all(map(is_gone, project.folder.glob("pid*"))))
+
+
+def test_an_import_that_hangs_is_tried_again_only_after_an_edit(project, monkeypatch):
+    monkeypatch.setattr(functions, "_MOST_IMPORT_SECONDS", 1)
+    add_function(project, HANGS_ON_IMPORT)
+    for _ in range(2):
+        with pytest.raises(InputError, match="takes over 1 s"):
+            read(project)
+    assert len(list(project.folder.glob("pid*"))) <= 1
+    monkeypatch.setattr(functions, "_MOST_IMPORT_SECONDS", 60)
+    project.write("graders.py", SOUND)
+    assert read(project)[1].columns == ("question", "answer")
+
+
+def test_an_import_that_hangs_holds_up_no_other_judge_and_no_shutdown(project):
+    add_function(project, SOUND)
+    project.save(poll_every="200ms")
+    daemon = project.serve()
+    daemon.settled()
+    project.write("graders.py", HANGS_ON_IMPORT)
+    with ThreadPoolExecutor() as thread:
+        thread.submit(daemon.reload)
+        importing = eventually(lambda: next(project.folder.glob("pid*"), None))
+        project.add_judge("other")
+        eventually(lambda: daemon.http.get("/api/v1/judges/other").status_code == 200)
+        assert not is_gone(importing)
+        daemon.stop()
+    eventually(lambda: is_gone(importing))
+
+
+def is_gone(folder):
+    """Whether the process has ended that a folder such as `pid123` is named after."""
+    try:
+        os.kill(int(folder.name.removeprefix("pid")), 0)
+    except ProcessLookupError:
+        return True
+    return False

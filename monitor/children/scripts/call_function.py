@@ -95,10 +95,13 @@ def failure(error: BaseException) -> Message:
     """The exception with the last line of the team's code that it passed, and any HTTP status."""
     own_files = {file for file, _ in list(sources.values())}
     frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename in own_files]
+    where = None
+    if frames and not isinstance(error, SyntaxError):  # That names its own file and line.
+        where = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}"
     status = getattr(error, "status_code", None)
     return {
         "error": f"{type(error).__name__}: {str(error)[:4000]}".removesuffix(": "),
-        "where": f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else None,
+        "where": where,
         "status": status if isinstance(status, int) else None,
     }
 

@@ -24,6 +24,7 @@ _TABLES: dict[str, type[BaseModel]] = {
     "`[providers.NAME]`": ProviderConfig,
     "`[judges.NAME]`": judge.JudgeConfig,
     "`[judges.NAME.gold]`": gold.GoldConfig,
+    "`[judges.NAME.jinja]`": judge.JinjaConfig,
     "`[judges.NAME.thresholds]`": judge.Thresholds,
     "`[judges.NAME.traffic]`": traffic.TrafficConfig,
     "`[judges.NAME.traffic.otel]`": traffic.OtelConfig,

@@ -9,21 +9,22 @@ from typing import Any
 
 from monitor.children.child import Child, ChildEndedError
 from monitor.core.errors import InputError
-from monitor.core.jinja_text import EXTENSIONS
+from monitor.core.jinja_text import environment_arguments
 from monitor.core.text import well_formed
+from monitor.core.version import JinjaOptions
 
 CPU_SECONDS = 2.0
 """For one prompt."""
 
 
 def fill_templates(
-    sources: Sequence[str], values: dict[str, Any], most_characters: int
+    sources: Sequence[str], options: JinjaOptions, values: dict[str, Any], most_characters: int
 ) -> Future[list[str]]:
     """What each template will write. InputError if one fails, or passes a limit."""
     request = {
         "sources": sources,
         "values": values,
-        "extensions": EXTENSIONS,
+        "environment": environment_arguments(options),
         "most_characters": most_characters,
         "cpu_seconds": CPU_SECONDS,
     }

@@ -50,6 +50,13 @@ class Thresholds(Table):
     """For `trusted`, the evidence must rule out the thresholds, not only a clearly bad judge."""
 
 
+class JinjaConfig(Table):
+    trim_blocks: bool = False
+    """As in production's Jinja `Environment`: drop the line break after a `{% tag %}`."""
+    lstrip_blocks: bool = False
+    """Likewise: drop the spaces and tabs before a `{% tag %}` that opens a line."""
+
+
 class JudgeConfig(Table):
     kind: KindName = Field(
         "pass_fail",
@@ -105,6 +112,7 @@ class JudgeConfig(Table):
     criterion_of: str | None = None
     """Set by the loader on each of a judge's `criteria`: the name of that judge."""
     gold: GoldConfig = GoldConfig()
+    jinja: JinjaConfig = JinjaConfig()
     thresholds: Thresholds = Thresholds()
     traffic: TrafficConfig = TrafficConfig()
 

@@ -3,18 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
+from jinja2.filters import FILTERS
+from jinja2.tests import TESTS
 
 from monitor.core.errors import InputError
 from monitor.core.jinja_variables import Use, VariableReader
 from monitor.core.records import as_text
 from monitor.core.text import did_you_mean
-from monitor.core.version import CellType
+from monitor.core.version import CellType, JinjaOptions
 
-EXTENSIONS = ("jinja2.ext.do", "jinja2.ext.loopcontrols")
-_JINJA = Environment(extensions=EXTENSIONS)
+_EXTENSIONS = ("jinja2.ext.do", "jinja2.ext.loopcontrols")
 _READS_A_FILE = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
 
 
@@ -33,10 +35,10 @@ class JinjaText:
         return tuple(self.uses)
 
 
-def parse_jinja(source: str, constants: Mapping[str, Any]) -> JinjaText:
+def parse_jinja(source: str, constants: Mapping[str, Any], options: JinjaOptions) -> JinjaText:
     """Raises InputError for a template that is broken, or reaches outside its case."""
     try:
-        tree = _JINJA.parse(source)
+        tree = _environment(options).parse(source)
         reader = VariableReader()
         reader.read(tree, set(constants))
         pieces = [piece.data for piece in tree.find_all(nodes.TemplateData)]
@@ -49,6 +51,11 @@ def parse_jinja(source: str, constants: Mapping[str, Any]) -> JinjaText:
         raise InputError("It is nested too deep, or holds a huge number. Simplify it.") from None
     opening, whole_pieces = _opening(tree, constants)
     return JinjaText(source, dict(reader.uses), (opening, *pieces[whole_pieces:]))
+
+
+def environment_arguments(options: JinjaOptions) -> dict[str, Any]:
+    """What the `Environment` that parses a template and the one that fills it are made with."""
+    return {"extensions": _EXTENSIONS, **options.model_dump()}
 
 
 def column_uses(texts: Iterable[JinjaText]) -> dict[str, set[Use]]:
@@ -76,16 +83,24 @@ def cell_type(uses: set[Use]) -> CellType | None:
     return None if "other" in uses else "text"
 
 
+@cache
+def _environment(options: JinjaOptions) -> Environment:
+    return Environment(**environment_arguments(options))
+
+
 def _refuse_if_unusable(node: nodes.Node) -> None:
     problem = None
     if isinstance(node, _READS_A_FILE):
         problem = "reads another file, which a rubric may not. Paste that file's text in"
     elif isinstance(node, nodes.Getattr) and node.attr.startswith("__"):
         problem = f'reaches for "{node.attr}", which is internal to Python. Remove it'
-    elif isinstance(node, nodes.Filter) and node.name not in _JINJA.filters:
-        problem = f'has the unknown filter "{node.name}". {did_you_mean(node.name, _JINJA.filters)}'
-    elif isinstance(node, nodes.Test) and node.name not in _JINJA.tests:
-        problem = f'has the unknown test "{node.name}". {did_you_mean(node.name, _JINJA.tests)}'
+    elif isinstance(node, nodes.Filter) and node.name not in FILTERS:
+        problem = (
+            f'has the unknown filter "{node.name}". {did_you_mean(node.name, FILTERS)} '
+            "A filter of your own needs a python provider"
+        )
+    elif isinstance(node, nodes.Test) and node.name not in TESTS:
+        problem = f'has the unknown test "{node.name}". {did_you_mean(node.name, TESTS)}'
     if problem:
         end = "" if problem.endswith((".", "?")) else "."
         raise InputError(f"Line {node.lineno} {problem}{end}")

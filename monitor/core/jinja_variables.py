@@ -3,6 +3,7 @@
 Jinja's own `find_undeclared_variables` compiles the template, which runs its constant expressions.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
@@ -11,12 +12,16 @@ from jinja2 import nodes
 from jinja2.defaults import DEFAULT_NAMESPACE
 
 Use = Literal["printed", "tested", "defaulted", "computed", "other"]
-"""What a template does with a value: `computed` is beside a number or boolean, as in `n > 3`."""
+"""What a template does with a value: `computed` needs a number or boolean, as in `n > 3`."""
 
 _SET_BY_JINJA = frozenset({"loop", "caller", "varargs", "kwargs"})
 _TEXT_FILTERS = frozenset(
     {"trim", "e", "escape", "safe", "string", "lower", "upper", "indent", "truncate", "replace"}
 )
+_ARITHMETIC = (nodes.Sub, nodes.Div, nodes.FloorDiv, nodes.Pow, nodes.Neg)
+_ORDERINGS = ("lt", "lteq", "gt", "gteq")
+_FORMAT_FIELD = re.compile(r"%[-+ #0-9.]*[a-z%]|\{[^{}]*\}")
+_NUMBER_ENDINGS = ("d", "f", "d}", "f}", "%}")
 
 
 class VariableReader:
@@ -80,6 +85,10 @@ class VariableReader:
 def _parts(node: nodes.Expr, use: Use) -> list[tuple[nodes.Node, Use]]:
     """The parts of an expression that is put to `use`, each with the use that it is put to."""
     parts = list(node.iter_child_nodes())
+    if _computes(node):
+        return [(operand, "computed") for operand in _operands(node)]
+    if formatted := _formatted(node):
+        return formatted
     uses: list[Use] = []
     match node:
         case nodes.Not():
@@ -90,18 +99,10 @@ def _parts(node: nodes.Expr, use: Use) -> list[tuple[nodes.Node, Use]]:
             uses = ["tested", use, use]
         case nodes.Test(name="defined" | "undefined" | "none"):
             uses = ["defaulted"]
-        case nodes.Test(name="true" | "false" | "number" | "even" | "odd"):
-            uses = ["computed"]
         case nodes.Filter(name="default" | "d", node=nodes.Expr() as value):
             return [(value, "defaulted"), (value, use), *((each, use) for each in parts[1:])]
-        case nodes.Filter(name="round" | "abs"):
-            uses = ["computed"]
         case nodes.Filter() if node.name in _TEXT_FILTERS:
             uses = ["printed"]
-        case nodes.Compare() | nodes.BinExpr():
-            operands = [part.expr if isinstance(part, nodes.Operand) else part for part in parts]
-            if any(map(_is_number, operands)):
-                return [(operand, "computed") for operand in operands]
         case nodes.Call(node=nodes.Getattr(node=owner)):  # A method is no step of a path.
             parts[0] = owner
         case nodes.Call(node=nodes.Name(name=name)) if name in DEFAULT_NAMESPACE:
@@ -109,8 +110,56 @@ def _parts(node: nodes.Expr, use: Use) -> list[tuple[nodes.Node, Use]]:
     return [(part, uses[at] if at < len(uses) else "other") for at, part in enumerate(parts)]
 
 
+def _computes(node: nodes.Expr) -> bool:
+    """Whether an expression makes sense only for numbers or booleans."""
+    match node:
+        case nodes.And() | nodes.Or() | nodes.Mod(left=nodes.Const(value=str())):
+            return False
+        case nodes.Test(name="true" | "false" | "number" | "even" | "odd" | "divisibleby"):
+            return True
+        case nodes.Filter(name="round" | "abs") | nodes.Slice():
+            return True
+        case nodes.Call(node=nodes.Name(name="range")):
+            return True
+        case nodes.Compare() if any(each.op in _ORDERINGS for each in node.ops):
+            return not any(map(_is_text, _operands(node)))  # As text, "10" is less than "9".
+        case nodes.Compare() | nodes.BinExpr() if any(map(_is_number, _operands(node))):
+            return True
+    return isinstance(node, _ARITHMETIC)
+
+
+def _operands(node: nodes.Expr) -> list[nodes.Node]:
+    if isinstance(node, nodes.Call):
+        return list(node.args)
+    parts = node.iter_child_nodes()
+    return [part.expr if isinstance(part, nodes.Operand) else part for part in parts]
+
+
+def _is_text(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Const) and isinstance(node.value, str)
+
+
 def _is_number(node: nodes.Node) -> bool:
+    """Whether it is a number as written, or a list of those."""
+    if isinstance(node, nodes.List | nodes.Tuple):
+        return bool(node.items) and all(map(_is_number, node.items))
     return isinstance(node, nodes.Const) and isinstance(node.value, int | float)
+
+
+def _formatted(node: nodes.Expr) -> list[tuple[nodes.Node, Use]]:
+    """The values that fill a format such as `"%.2f"` or `"{:.0%}"`. Empty for any other node."""
+    match node:
+        case nodes.Filter(name="format", node=nodes.Const(value=str(text))):
+            values = list(node.iter_child_nodes(exclude=("node",)))
+        case nodes.Call(node=nodes.Getattr(attr="format", node=nodes.Const(value=str(text)))):
+            values = list(node.iter_child_nodes(exclude=("node",)))
+        case nodes.Mod(left=nodes.Const(value=str(text)), right=right):
+            values = list(right.items) if isinstance(right, nodes.Tuple) else [right]
+        case _:
+            return []
+    fields = [field for field in _FORMAT_FIELD.findall(text) if field != "%%"]
+    numbers = [at for at, field in enumerate(fields) if field.endswith(_NUMBER_ENDINGS)]
+    return [(value, "computed" if at in numbers else "other") for at, value in enumerate(values)]
 
 
 def _path(node: nodes.Node) -> list[str]:

@@ -44,7 +44,7 @@ def parse_in_style(text: str, version: Version) -> Text:
     if version.function:  # It fills its own prompt.
         return ParsedText((text,), ())
     if version.placeholders == "jinja":
-        return parse_jinja(text, version.constants)
+        return parse_jinja(text, version.constants, version.jinja)
     return parse_text(text, version.placeholders, version.constants)
 
 

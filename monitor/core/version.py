@@ -20,6 +20,15 @@ CellType = Literal["text", "any"]
 _WHITESPACE = re.compile(r"\s|\\[nrt]")  # Also as a chat rubric's JSON writes it.
 
 
+class JinjaOptions(BaseModel):
+    """The arguments of Jinja's `Environment` that a judge may set."""
+
+    model_config = ConfigDict(frozen=True)
+
+    trim_blocks: bool = False
+    lstrip_blocks: bool = False
+
+
 class Version(BaseModel):
     """The settings and texts that decide a judge's verdicts. Never changed once stored.
 
@@ -43,6 +52,7 @@ class Version(BaseModel):
     """The user message, or a JSON list of chat messages. Empty for a judge behind HTTP."""
     system: str | None = None
     placeholders: Placeholders = "mustache"
+    jinja: JinjaOptions = JinjaOptions()
     constants: dict[str, Any] = {}
     """The values of the placeholders that are not columns."""
     columns: tuple[str, ...] = ()

@@ -50,7 +50,8 @@ class Renderer:
         values = self._version.constants | variables_of(self._version, fields)
         size = self._own_size + sum(map(len, fields.values()))
         most_characters = _MOST_REPEATS * size + _SPARE_CHARACTERS
-        return fill_templates(self._template.jinja_sources, values, most_characters)
+        sources = self._template.jinja_sources
+        return fill_templates(sources, self._version.jinja, values, most_characters)
 
 
 def try_template(version: Version, cases: Iterable[Case], origins: Mapping[str, Origin]) -> None:

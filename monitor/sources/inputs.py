@@ -14,7 +14,7 @@ from monitor.core.jinja_text import cell_type, is_optional
 from monitor.core.prompt import Template
 from monitor.core.provider_kinds import ProviderKind
 from monitor.core.records import matches, within
-from monitor.core.version import CellType, Placeholders, Version
+from monitor.core.version import CellType, JinjaOptions, Placeholders, Version
 from monitor.sources.columns import is_showable, showable_columns
 from monitor.sources.signature import Signature
 
@@ -36,6 +36,7 @@ class Texts(NamedTuple):
     rubric: str
     system: str | None
     style: Placeholders
+    jinja: JinjaOptions
     provider_kind: ProviderKind
 
 
@@ -117,6 +118,7 @@ def _template(texts: Texts, constants: dict[str, Any]) -> Template:
         rubric=texts.rubric,
         system=texts.system,
         placeholders=texts.style,
+        jinja=texts.jinja,
         provider_kind=texts.provider_kind,
         constants=constants,
     )

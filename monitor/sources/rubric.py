@@ -5,12 +5,12 @@ from functools import lru_cache
 from pathlib import PurePath
 
 from monitor.config.values import Source
-from monitor.core.chat import is_chat, texts_of
+from monitor.core.chat import is_chat, texts_of, turns_of
 from monitor.core.choices import open_choices
 from monitor.core.errors import InputError
 from monitor.core.jinja_text import parse_jinja
 from monitor.core.placeholders import unfillable
-from monitor.core.version import Placeholders
+from monitor.core.version import JinjaOptions, Placeholders
 from monitor.sources.decoding import decode
 from monitor.sources.fetch import read_bytes
 from monitor.sources.yaml_chat import YAML_SUFFIXES, chat_as_json, opens_as_data
@@ -28,9 +28,9 @@ _JSON_AROUND_A_PROMPT = re.compile(
 _JINJA_AROUND_MESSAGES = re.compile(
     r"""(?:\s++|\{%[^%]*+%\}|\{#[^#]*+#\})*+(?:-\s+role:|\[(?:\s++|\{%[^%]*+%\})*+\{\s*+"role")"""
 )
-_LOOP_OVER_MESSAGES = (
-    "has Jinja around its chat messages, but only the text inside each message is a template. "
-    "Move the loops and conditions into a message's content"
+_JINJA_ONLY_IN_CONTENT = (
+    "The list is read before it is filled, so move each Jinja tag into the text of a message's "
+    'content, as in "content": "{{ answer }}"'
 )
 _FAULTS = (
     (r"\A\s*+\Z", "is empty. Write the prompt in it"),
@@ -78,7 +78,7 @@ def _checked_text(content: bytes, suffix: str | None, style: Placeholders | None
     whole = decoded.text.replace("\r\n", "\n").replace("\r", "\n")
     if choices := open_choices(whole):
         raise InputError(" ".join(choices))
-    text = chat_as_json(whole, named_yaml=suffix in YAML_SUFFIXES) or _trimmed(whole, style)
+    text = _as_chat(whole, suffix, style) or _trimmed(whole, style)
     for sign, fault in _FAULTS:
         if re.search(sign, text):
             raise ValueError(fault)
@@ -92,6 +92,18 @@ def _checked_text(content: bytes, suffix: str | None, style: Placeholders | None
     return text
 
 
+def _as_chat(text: str, suffix: str | None, style: Placeholders | None) -> str | None:
+    """The JSON for a YAML list of messages, or None. Says so if it is Jinja that breaks a list."""
+    try:
+        if style == "jinja" and is_chat(text):
+            turns_of(text)
+        return chat_as_json(text, named_yaml=suffix in YAML_SUFFIXES)
+    except InputError as error:
+        if style == "jinja" and re.search(r"\{[{%]", text):
+            raise InputError(f"{error} {_JINJA_ONLY_IN_CONTENT}.") from None
+        raise
+
+
 def _trimmed(text: str, style: Placeholders | None) -> str:
     """Jinja drops one final newline itself, and sends any others."""
     return text if style == "jinja" and text.endswith("\n\n") else text.rstrip("\n")
@@ -99,10 +111,10 @@ def _trimmed(text: str, style: Placeholders | None) -> str:
 
 def _check_placeholders(text: str, style: Placeholders) -> None:
     if style == "jinja" and not is_chat(text) and _JINJA_AROUND_MESSAGES.match(text):
-        raise ValueError(_LOOP_OVER_MESSAGES)
+        raise ValueError(f"has Jinja around its chat messages. {_JINJA_ONLY_IN_CONTENT}")
     for part in texts_of(text):
         if style == "jinja":
-            parse_jinja(part, {})
+            parse_jinja(part, {}, JinjaOptions())
         elif code := unfillable(part, style):
             raise ValueError(code)
 

@@ -1,6 +1,7 @@
 """Build a judge's version from its config and the texts that the config points at."""
 
 from collections.abc import Iterator
+from threading import Event
 
 from monitor.children.functions import describe_function
 from monitor.config.judge import JudgeConfig
@@ -9,7 +10,7 @@ from monitor.core.chat import is_chat
 from monitor.core.errors import InputError
 from monitor.core.records import path_of
 from monitor.core.sides import Side
-from monitor.core.version import CellType, Version
+from monitor.core.version import CellType, JinjaOptions, Version
 from monitor.sources.columns import column_problems
 from monitor.sources.inputs import Texts, function_inputs, prompt_inputs
 from monitor.sources.rubric import read_prompt
@@ -24,10 +25,12 @@ _RESERVED_PARAMS = {
 }
 
 
-def read_version(judge: JudgeConfig, provider: ProviderConfig) -> Version:
+def read_version(
+    judge: JudgeConfig, provider: ProviderConfig, stopping: Event | None = None
+) -> Version:
     """The judge's version as its texts are now. Blocking: they are read afresh on every call."""
     texts = _read_texts(judge, provider)
-    imported = describe_function(provider) if provider.function else None
+    imported = describe_function(provider, stopping) if provider.function else None
     signature = Signature(imported) if imported else None
     inputs = function_inputs(judge, signature) if signature else prompt_inputs(judge, texts)
     answers = _answers(judge, inputs.columns)
@@ -43,6 +46,7 @@ def read_version(judge: JudgeConfig, provider: ProviderConfig) -> Version:
         rubric=texts.rubric,
         system=texts.system,
         placeholders=judge.placeholders,
+        jinja=texts.jinja,
         columns=inputs.columns,
         constants=inputs.constants,
         optional_columns=inputs.optional_columns,
@@ -72,7 +76,8 @@ def _read_texts(judge: JudgeConfig, provider: ProviderConfig) -> Texts:
     system = read_prompt(judge.system, style) if judge.system else None
     if system and is_chat(system):
         raise InputError(f"{judge.system} is a list of chat messages. Name it as the rubric.")
-    return Texts(rubric, system, judge.placeholders, provider.kind)
+    jinja = JinjaOptions(**judge.jinja.model_dump()) if style == "jinja" else JinjaOptions()
+    return Texts(rubric, system, judge.placeholders, jinja, provider.kind)
 
 
 def _answers(judge: JudgeConfig, columns: tuple[str, ...]) -> tuple[Side, Side] | None:

@@ -67,6 +67,18 @@ def test_the_prompt_is_what_jinja_itself_writes(project, rubric):
     assert texts(project) == [jinja2.Template(rubric).render(row) for row in ROWS]
 
 
+@pytest.mark.parametrize("option", ["trim_blocks", "lstrip_blocks"])
+def test_whitespace_is_trimmed_as_in_production(project, option):
+    rubric = "Grade:\n  {% for d in docs %}\n{{ d.text }}\n  {% endfor %}\n{{ q }}"
+    table = add_jinja(project, rubric)
+    untrimmed = version_of(project)[1].hash
+    table["jinja"] = {option: True}
+    project.save()
+    template = jinja2.Template(rubric, **table["jinja"])
+    assert texts(project) == [template.render(row) for row in ROWS]
+    assert version_of(project)[1].hash != untrimmed
+
+
 def test_the_system_prompt_and_each_chat_message_are_templates(project):
     project.write("system.j2", "{% for rule in rules %}{{ rule }};{% endfor %}")
     chat = "- role: user\n  content: |\n    {% if flag %}A{% endif %}{{ q }}\n"
@@ -80,6 +92,24 @@ def test_a_csv_cell_is_read_by_what_the_template_does_with_it(project):
     rubric = "{{ docs|join('+') }} {{ 'on' if flag else 'off' }} {{ n > 3 }} {{ answer }}"
     project.add_judge(rows=[row], rubric=rubric, placeholders="jinja")
     assert texts(project) == ['a+b off True {"a":1.50}']
+
+
+@pytest.mark.parametrize(
+    "rubric",
+    [
+        "{{ n > k }} {{ word > 'a' }}",
+        "{{ n - k }} {{ -price }}",
+        "{{ n in [10, 11] }} {{ k is divisibleby 3 }}",
+        "{{ word[:k] }} {% for i in range(n) %}.{% endfor %}",
+        "{{ '%s at %.2f%%'|format(word, price) }}",
+        "{{ '{} at {:.0%}'.format(word, price) }}",
+        "{{ '%s, %d' % (word, n) }}",
+    ],
+)
+def test_a_csv_cell_that_is_used_as_a_number_is_one(project, rubric):
+    row = {"n": 10, "k": 9, "price": 0.5, "word": "true", "label": "pass"}
+    project.add_judge(rows=[row], rubric=rubric, placeholders="jinja")
+    assert texts(project) == [jinja2.Template(rubric).render(row)]
 
 
 @pytest.mark.parametrize(
@@ -99,6 +129,8 @@ def test_a_csv_cell_is_read_by_what_the_template_does_with_it(project):
         ("{{ q }} {{ ('x' * 10**10)|length }}", "MB of memory"),
         ("{{ q }} {{ 9 ** (9 ** 9) }}", "stopped after"),
         ("{% for d in docs %}\n- role: user\n  content: a\n{% endfor %}", "Jinja around its chat"),
+        ('[{"role": "user", "content": {{ q|tojson }} }]', "move each Jinja tag"),
+        ("- role: user\n  content: {{ q }}\n", "move each Jinja tag"),
     ],
 )
 def test_a_bad_template_is_refused_before_any_call(project, provider, monkeypatch, rubric, said):

@@ -81,6 +81,20 @@ def sizes(provider):
     return [len(batch.requests) for batch in provider.batches]
 
 
+def test_a_batch_holds_the_prompts_that_a_jinja_rubric_writes(batched, provider):
+    rubric = "{% if answer %}" + RUBRIC + "{% endif %}"
+    batched.add_judge(rows=sums(CASES), rubric=rubric, placeholders="jinja")
+    replica = Replica(batched)
+    replica.read_sources()
+    replica.step()
+    queue(replica.db, "schedule")
+    run = replica.step(2)
+    replica.db.close()
+    assert (run.state, run.summary.kappa.value, len(provider.calls)) == ("complete", 1, CASES)
+    sent = [request["params"] for request in provider.batches[0].requests]
+    assert sorted(sent, key=str) == sorted((call.body for call in provider.calls), key=str)
+
+
 def test_a_batch_holds_the_same_requests_and_gives_the_same_figures_at_half_price(
     replica, provider
 ):

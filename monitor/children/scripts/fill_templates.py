@@ -23,16 +23,18 @@ class Sandbox(SandboxedEnvironment):
 
 
 @lru_cache(maxsize=256)
-def compiled(source: str, *extensions: str) -> Template:
-    return Sandbox(extensions=extensions).from_string(source)
+def compiled(source: str, environment: str) -> Template:
+    """`environment` is the sandbox's arguments as JSON, which can be a key of the cache."""
+    return Sandbox(**json.loads(environment)).from_string(source)
 
 
 def filled(request: dict[str, Any]) -> list[str]:
     room = request["most_characters"]
+    environment = json.dumps(request["environment"])
     texts = []
     for source in request["sources"]:
         pieces = []
-        for piece in compiled(source, *request["extensions"]).generate(request["values"]):
+        for piece in compiled(source, environment).generate(request["values"]):
             room -= len(piece)
             if room < 0:
                 raise OverflowError(f"it writes over {request['most_characters']:,} characters")

@@ -53,6 +53,7 @@ def measure_coverage(
 ) -> Coverage:
     """Look for gaps in the last window, by the fields of `gold`. Verdicts play no part.
 
+    It is held against the era before each shift, the newest first, and then against the gold file.
     `from_queue` says of each gold case whether it was labelled in the queue.
     """
     latest = _latest(windows)
@@ -63,14 +64,16 @@ def measure_coverage(
     position = np.array([*used, len(windows)])[graph.sample_of]
     in_window = position == len(windows) - 1
     in_gold = position == len(windows)
-    traffic = np.isin(position, latest)
+    in_file = _gold_file(graph, in_gold, from_queue)
 
-    in_file = in_gold.copy()
-    in_file[in_gold] = np.logical_not(from_queue)
-    if graph.distinct(in_file) < FEWEST_DISTINCT:
-        in_file = in_gold  # So small a file shows no gap by itself, so the queue's cases join it.
-    in_queue = in_gold & ~in_file
-    against_file = Sides(in_window, traffic, in_file, in_file, np.zeros_like(in_file), in_queue)
+    against_file = Sides(
+        window=in_window,
+        traffic=np.isin(position, latest),
+        baseline=in_file,
+        known=in_file,
+        file_cases=np.zeros_like(in_file),
+        queue_cases=in_gold & ~in_file,
+    )
     searches: dict[int | None, Sides] = {}
     for start, end in reversed(list(pairwise([0, *openers]))):
         earlier = position < end
@@ -89,10 +92,16 @@ def measure_coverage(
         return Coverage(None, too_few, in_gap, None, weights)
     for key in shares:
         in_gap |= gaps[key].inside[in_window]
-    came_with = max(
-        (key for key in shares if key is not None), key=shares.__getitem__, default=None
-    )
+    of_eras = {key: share for key, share in shares.items() if key is not None}
+    came_with = max(of_eras, key=lambda key: of_eras[key], default=None)
     return Coverage(uncovered, too_few, in_gap, came_with, weights)
+
+
+def _gold_file(graph: RecordGraph, in_gold: Mask, from_queue: Sequence[bool]) -> Mask:
+    """The file's cases. A very small file shows no gap by itself, so the queue's cases join it."""
+    in_file = in_gold.copy()
+    in_file[in_gold] = np.logical_not(from_queue)
+    return in_file if graph.distinct(in_file) >= FEWEST_DISTINCT else in_gold
 
 
 def _latest(windows: Sequence[Remembered]) -> list[int]:

@@ -73,12 +73,8 @@ def find_gap(graphs: Sequence[RecordGraph], sides: Sides) -> Gap | None:
 
     regions = [(find_region(graph, sides.traffic, sides.baseline), graph) for graph in graphs]
     for region, graph in sorted(regions, key=lambda each: -each[0].share):
-        records = region.inside & sides.window
-        if region.p_value > _GAP_P or not region.share or not records.any():
-            continue
-        strangeness = Strangeness(graph, sides.known)
-        if strangeness.is_clear(records) or _has_empty_core(region, sides):
-            return _outlined(graph, region, strangeness, sides)
+        if region.p_value <= _GAP_P and region.share and _is_new(graph, region, sides):
+            return _outlined(graph, region, sides)
     return None
 
 
@@ -87,16 +83,21 @@ def _core(region: Region, sides: Sides) -> Mask:
     return np.asarray(region.score >= np.median(region.score[region.inside & sides.traffic]))
 
 
-def _has_empty_core(region: Region, sides: Sides) -> bool:
-    """Whether next to nothing of much known traffic is in the core, however near it comes."""
+def _is_new(graph: RecordGraph, region: Region, sides: Sides) -> bool:
+    """Whether the region is far from known traffic and the gold file, or nearly empty of them."""
+    records = region.inside & sides.window
+    if not records.any():
+        return False
     core = _core(region, sides)
-    return bool(core[sides.known].sum() + 1 <= _NEXT_TO_NOTHING * sides.known.sum())
+    is_empty = core[sides.known].sum() + 1 <= _NEXT_TO_NOTHING * sides.known.sum()
+    if is_empty and not core[sides.file_cases].any():
+        return True
+    return Strangeness(graph, sides.known | sides.file_cases).is_clear(records)
 
 
-def _outlined(
-    graph: RecordGraph, region: Region, strangeness: Strangeness, sides: Sides
-) -> Gap | None:
+def _outlined(graph: RecordGraph, region: Region, sides: Sides) -> Gap | None:
     """The gap around a new region, or None if the window has no more of it than the baseline."""
+    strangeness = Strangeness(graph, sides.known)
     score = scale(region.score.astype(float)) + _WEIGHT_OF_STRANGENESS * strangeness.by_record()
     core = _core(region, sides)
     # Known topics may have grown at the same time, and are no part of it.

@@ -88,7 +88,7 @@ class NoveltyTest:
         thresholds = np.sort(novelty[recent])
         seen = share_at_least(thresholds, thresholds)
         expected = share_at_least(np.sort(by_chance), thresholds)
-        best = np.argmax(seen - 4 * expected)
+        best = np.argmax(seen - 3 * expected)
         inside = (recent & (novelty >= thresholds[best]))[self._graph.node_of]
         is_recent = self._graph.sample_of >= onset
         share = inside[is_recent].mean() - inside[~is_recent].mean() - expected[best]

@@ -398,6 +398,12 @@ TWO_TURNS = dict.fromkeys(["question_1", "question_2"], ...) | {
             "answer",
         ),
         (
+            {"answer": ..., "label": [1, 2, 3, 4, 5, -1]},
+            {"kind": "score", "scale": [1, 5]},
+            {"values": {"skip": ["-1"]}},
+            "answer",
+        ),
+        (
             TWO_TURNS | {"winner": ["A", "B"]},
             {"kind": "pairwise"},
             {"answers": [["answer_a_1", "answer_a_2"], ["answer_b_1", "answer_b_2"]]},

@@ -1,6 +1,7 @@
 """Guess the kind of judge, and what its labels mean."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 from monitor.config.guess import meanings
@@ -8,6 +9,7 @@ from monitor.config.guess.columns import Column, named
 from monitor.config.guess.fields import ColumnPair
 from monitor.config.guess.labels import Raters, names_sides, words_of
 from monitor.config.guess.proposal import Choice, Proposal, distinct, quoted
+from monitor.config.guess.value_counts import ValueCounts, stray_number, text_of
 from monitor.core.gold import SKIP, LabelWords, label_word
 from monitor.core.kinds.pairwise import FIRST, SECOND, TIE
 from monitor.core.version import Version
@@ -73,7 +75,9 @@ def _propose_pairwise(
 
 def _propose_score(proposal: Proposal, candidates: list[Raters]) -> None:
     proposal.kind = "score"
-    scales = distinct([meanings.scale_of(words_of(each)) or [0, 1] for each in candidates])
+    strays = [word for each in candidates for word in _stray_words(each)]
+    scores = [words_of(each).keys() - strays for each in candidates]
+    scales = distinct([meanings.scale_of(words) or [0, 1] for words in scores])
     if len(scales) > 1:
         proposal.judge["scale"] = Choice("Which scale is that column on?", scales)
         proposal.guesses.append("The judge gives a score.")
@@ -82,7 +86,14 @@ def _propose_score(proposal: Proposal, candidates: list[Raters]) -> None:
         proposal.judge["scale"] = [low, high]
         proposal.guesses.append(f"The judge scores from {low} to {high}.")
         propose_pass_mark(proposal, low, high)
-    _propose_skips(proposal, candidates)
+    _propose_skips(proposal, candidates, strays)
+
+
+def _stray_words(raters: Raters) -> list[str]:
+    """The label that looks like a code for no score, such as 99 or -1, if there is one."""
+    counts = ValueCounts(Counter(words_of(raters).elements()))
+    stray = stray_number(counts.numbers)
+    return [] if stray is None else [text_of(stray)]
 
 
 def _propose_category(proposal: Proposal, raters: Raters, *, of_answers: bool) -> None:
@@ -101,10 +112,13 @@ def _propose_category(proposal: Proposal, raters: Raters, *, of_answers: bool) -
     _propose_skips(proposal, [raters])
 
 
-def _propose_skips(proposal: Proposal, candidates: list[Raters]) -> None:
-    if unsure := [word for each in candidates for word in meanings.unsure_words(words_of(each))]:
-        proposal.gold["values"] = {SKIP: distinct(unsure)}
-        proposal.guesses.append(f"{quoted(distinct(unsure))} means {SKIP}.")
+def _propose_skips(
+    proposal: Proposal, candidates: list[Raters], strays: Sequence[str] = ()
+) -> None:
+    unsure = [word for each in candidates for word in meanings.unsure_words(words_of(each))]
+    if skipped := distinct([*unsure, *strays]):
+        proposal.gold["values"] = {SKIP: skipped}
+        proposal.guesses.append(f"{quoted(skipped)} means {SKIP}.")
 
 
 def propose_pass_mark(proposal: Proposal, low: int, high: int) -> None:

@@ -68,7 +68,11 @@ class Calibration:
         """
         ctx, loops = self.ctx, Loops()
         async with live_replica(ctx, loops):
-            broken = await asyncio.to_thread(SourceSync(ctx).sync, self.config, self.names)
+            sources = SourceSync(ctx)
+            try:
+                broken = await asyncio.to_thread(sources.sync, self.config, self.names)
+            finally:
+                sources.stop()  # Or Ctrl-C would wait for an import that hangs.
             await asyncio.to_thread(read_old_replies_again, ctx)
             readable = [name for name in self.names if name not in broken]
             if request.accept_gold:

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import os
+import signal
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -16,7 +18,7 @@ from monitor.providers import retry
 from monitor.providers.errors import ProviderError
 from monitor.sources.version import read_version
 from tests.support.asking import with_provider
-from tests.support.daemon import eventually
+from tests.support.daemon import COMMAND, eventually
 from tests.support.project import sums
 
 SOUND = """
@@ -221,6 +223,20 @@ def test_an_import_that_hangs_holds_up_no_other_judge_and_no_shutdown(project):
         assert not is_gone(importing)
         daemon.stop()
     eventually(lambda: is_gone(importing))
+
+
+def test_ctrl_c_ends_calibrate_while_an_import_hangs(project):
+    add_function(project, HANGS_ON_IMPORT)
+    arguments = ["calibrate", "--config", str(project.path)]
+    with subprocess.Popen([*COMMAND, *arguments], preexec_fn=take_interrupts) as command:
+        eventually(lambda: next(project.folder.glob("pid*"), None))
+        command.send_signal(signal.SIGINT)
+        assert command.wait(30) != 0
+
+
+def take_interrupts():
+    """A test run in the background of a shell ignores them, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def is_gone(folder):

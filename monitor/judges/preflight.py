@@ -108,15 +108,35 @@ def _reports(family: list[_Read], canary_rate: float, now: datetime) -> Iterator
         month = forecast(
             first.config, first.provider, first.version, len(asked), size, canary_rate, now
         )
-    yield _report(first, month, None)
+    yield _report(first, month, None, family)
     for other in others:
-        yield _report(other, NO_CALLS, None if other.config.gold.verdict else first.name)
+        yield _report(other, NO_CALLS, None if other.config.gold.verdict else first.name, family)
 
 
-def _report(read: _Read, month: Forecast, shares_calls_with: str | None) -> Preflight:
+def _same_verdict_warnings(read: _Read, family: list[_Read]) -> Iterator[str]:
+    """A warning if an earlier criterion takes the same verdict from each reply."""
+    twin = next(each for each in family if each.version.hash == read.version.hash)
+    if twin is not read and not read.version.is_recorded:
+        yield (
+            f"It takes the same verdict from each reply as {twin.name}. "
+            "Give each criterion its own verdict_field or verdict_pattern."
+        )
+
+
+def _report(
+    read: _Read, month: Forecast, shares_calls_with: str | None, family: list[_Read]
+) -> Preflight:
     version, notes = read.version, read.files.gold.notes
     set_aside = [*read.quoted, *notes.set_aside]
     counts = Counter(case.label for case in read.cases)
+    warnings = [
+        *read.files.caveats,
+        *_same_verdict_warnings(read, family),
+        *unfilled_columns(read.config, version),
+        *case_warnings(read.config, version, read.cases),
+    ]
+    if not shares_calls_with:
+        warnings += call_warnings(read.config, read.provider, version, month)
     return Preflight(
         name=read.name,
         kind=version.kind,
@@ -136,14 +156,5 @@ def _report(read: _Read, month: Forecast, shares_calls_with: str | None) -> Pref
         human_ceiling=notes.human_ceiling,
         forecast=month,
         shares_calls_with=shares_calls_with,
-        warnings=[
-            *read.files.caveats,
-            *unfilled_columns(read.config, version),
-            *case_warnings(read.config, version, read.cases),
-            *(
-                []
-                if shares_calls_with
-                else call_warnings(read.config, read.provider, version, month)
-            ),
-        ],
+        warnings=warnings,
     )

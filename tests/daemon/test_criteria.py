@@ -89,3 +89,12 @@ def test_compare_asks_each_side_once(project, provider, name, sections):
     done = project.run("compare", name, "--rubric", "new.md")
     assert (done.stdout.count("## Judge"), done.stderr) == (sections, "")
     assert len(provider.calls) == 40
+
+
+def test_check_warns_of_criteria_that_take_the_same_verdict(project, provider):
+    table = add_criteria(project, provider)
+    assert "same verdict" not in project.run("check").stdout
+    table["criteria"]["tone"]["verdict_field"] = "facts"
+    project.save()
+    said = " ".join(project.run("check").stdout.split())
+    assert said.count("same verdict from each reply as support.facts") == 1

@@ -34,8 +34,8 @@ def explain_alarm(canary: Canary) -> str:
 def change_during_runs(canary: Canary, families: int) -> str | None:
     """What the witnesses show so far, in words, or None. They are dismissed once that is final.
 
-    A canary of so many `families` may make this test once for each, so the fewer are heard
-    together, the more evidence it takes.
+    The more `families` share the canary, the more evidence it takes: each may bring this test
+    about, and each would pay for a run.
     """
     heard = _one_with_witnesses_from_each_family(canary)
     if not heard:
@@ -46,7 +46,7 @@ def change_during_runs(canary: Canary, families: int) -> str | None:
     if is_final:
         probes = [probe for panel in heard.values() for probe in panel.probes]
         evidence = max(evidence, gone_against_noise(witnesses, probes))
-    finding = _gone_verdicts(heard, canary) if evidence >= families / len(heard) else None
+    finding = _gone_verdicts(heard, canary) if evidence >= families else None
     for panel in heard.values():
         if finding or (is_final and not panel.learning):
             panel.dismiss_witnesses()

@@ -64,7 +64,10 @@ def begin_calls(ctx: Context, sharing: Sharing) -> CallGroup | None:
             _start_panels(members)
             group = _choose_group(ctx, members)
             status.hurrying = group is not None
-        members.save(suspicious=status.hurrying and status.phase == "suspicious")
+        was_suspicious = any(
+            each.canary and each.canary.phase == "suspicious" for each in members.judges
+        )
+        members.save(suspicious=was_suspicious and status.hurrying)
     if any(judge.model_doubted_at for judge in members.judges):
         ctx.wake_worker()
     return group

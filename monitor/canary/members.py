@@ -94,9 +94,8 @@ class Members:
         for its siblings' runs, so that they all learn from the same calls.
         """
         assert member.last.finished_at
-        just_edited = member.last.kinds & _NEW_VERSION and (
-            abs(self.now - member.last.finished_at) < period_of(self.sharing)
-        )
+        age = abs(self.now - member.last.finished_at)
+        just_edited = member.last.kinds & _NEW_VERSION and age < period_of(self.sharing)
         siblings = [each for each in self._criteria(member) if each.name != member.name]
         return not (member.doubted or just_edited or any(map(self.is_being_measured, siblings)))
 
@@ -159,10 +158,6 @@ class Members:
         """The criteria of the member's parent. Empty if it has no parent."""
         parent = member.judge.criterion_of
         return [judge for judge in self.judges if parent and judge.criterion_of == parent]
-
-    def _wants_to_learn(self, name: str) -> bool:
-        member = self.by_name[name]
-        return member.panel.learning and not member.panel.stalled and self.may_learn(member)
 
     def _phase(self, judge: Judge, *, suspicious: bool) -> Phase:
         member = self.by_name.get(judge.name)

@@ -6,6 +6,7 @@ from monitor.canary.stats.detector import Canary
 from monitor.canary.stats.findings import change_before_setup, change_during_runs, explain_alarm
 from monitor.canary.stats.probes import repeat_noise
 from monitor.config.canary import Sharing
+from monitor.core.version import Version
 from monitor.replica.context import Context
 from monitor.runs.cap import end_reservation
 from monitor.store.judges import lock_judge
@@ -42,7 +43,9 @@ def record_calls(ctx: Context, sharing: Sharing, group: CallGroup) -> bool:
 def _settle_accounts(members: Members, group: CallGroup) -> dict[str, Member]:
     """Record the spend and end the leases. Returns the members whose replies still count."""
     session, now = members.session, members.now
-    versions = {name: each for ex in group.exchanges for name, each in ex.versions.items()}
+    versions: dict[str, Version] = {}
+    for exchange in group.exchanges:
+        versions |= exchange.versions
     readers = {}
     for name, lease in group.leases.items():
         judge = lock_judge(session, name)  # It may have another name by now.

@@ -51,7 +51,7 @@ def remove(session: Session, judge: Judge, now: datetime) -> None:
     if judge.active:
         judge.active = False
         judge.removed_at = now if judge.version else None  # A mistyped name is no loss.
-        lifecycle.call_off_all(session, judge, now)
+        lifecycle.call_off_all(session, judge, now, because="the judge left the config")
 
 
 def _take_up_means(session: Session, judge: Judge, definition: Definition, now: datetime) -> None:

@@ -32,7 +32,7 @@ def take_over(session: Session, judge: Judge, former: Judge, now: datetime) -> N
     canary, is the former's, unless the judge has completed a run under its own name.
     """
     kept, other = (judge, former) if judge.last_run_id else (former, judge)
-    lifecycle.call_off_all(session, other, now)
+    lifecycle.call_off_all(session, other, now, because="the judge was renamed")
     for name in (judge.name, former.name):
         revoke(session, canary_lease(name))
         revoke(session, traffic_lease(name))

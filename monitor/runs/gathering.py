@@ -39,6 +39,7 @@ def take_over(session: Session, run: Run, failed: Run, *, keep_replies: bool) ->
     run.batch = failed.batch
     failed.batch = None
     failed.due_at = None
+    failed.successor_id = run.id
 
 
 def reuse_replies(run: Run, complete: Run, judgments: int) -> None:

@@ -21,6 +21,7 @@ from sqlmodel import Session, col, select, update
 from monitor.core.errors import InputError
 from monitor.core.triggers import Trigger, joined
 from monitor.runs import cap, gathering
+from monitor.runs.reusable import is_fresh
 from monitor.runs.rounds import round_for
 from monitor.runs.rules import RULES, Urgency, is_automatic, rule_of
 from monitor.store.database import Database
@@ -161,7 +162,7 @@ def withdraw_if_undone(session: Session, judge: Judge, now: datetime) -> None:
         return
     measured = pending_run(session, judge.name, State.RUNNING) or last_complete(session, judge)
     if measured and (measured.version, measured.gold) == (judge.version, judge.gold):
-        end(session, queued, State.SUPERSEDED, now)
+        call_off(session, queued, now, because="the edit was taken back")
 
 
 # While it runs
@@ -198,21 +199,37 @@ def set_down(session: Session, run: Run, until: datetime) -> None:
 def supersede(session: Session, judge: Judge, run: Run, now: datetime) -> None:
     """End a started run that can no longer answer its triggers, and pass them to the next."""
     end(session, run, State.SUPERSEDED, now)
+    run.superseded_because = _why_superseded(judge, run, now)
     session.flush()
     # A person's request lifts the limits for one edit, or endless edits would buy endless runs.
     had_edit = any(RULES[kind].is_edit for kind in run.kinds)
     for trigger in run.triggers:
         passed_on = Trigger(kind=trigger.kind, evidence=trigger.evidence) if had_edit else trigger
-        enqueue(session, judge, passed_on, now, round_at=run.round_at)
+        run.successor_id = enqueue(session, judge, passed_on, now, round_at=run.round_at).id
 
 
-def call_off_all(session: Session, judge: Judge, now: datetime) -> None:
-    """End the judge's queued and running runs, and cancel the retry of a failed one."""
-    for state in (State.QUEUED, State.RUNNING):
+def _why_superseded(judge: Judge, run: Run, now: datetime) -> str:
+    if run.version != judge.version:
+        return "the judge was edited before it finished"
+    if run.judged and not is_fresh(run.started_at, now):
+        return "its replies had become too old to count"
+    return "a more urgent run could not wait for its batch"
+
+
+def call_off(session: Session, run: Run, now: datetime, *, because: str) -> None:
+    """End a queued or running run, or drop a failed one's retry. No run takes its place."""
+    run.superseded_because = because
+    if run.state == State.FAILED:
+        run.due_at = None
+    else:
+        end(session, run, State.SUPERSEDED, now)
+
+
+def call_off_all(session: Session, judge: Judge, now: datetime, *, because: str) -> None:
+    """Call off each of the judge's pending runs."""
+    for state in (State.QUEUED, State.RUNNING, State.FAILED):
         if run := pending_run(session, judge.name, state):
-            end(session, run, State.SUPERSEDED, now)
-    if failed := pending_run(session, judge.name, State.FAILED):
-        failed.due_at = None
+            call_off(session, run, now, because=because)
 
 
 def end(session: Session, run: Run, state: State, now: datetime) -> None:

@@ -206,6 +206,10 @@ class Run(SQLModel, table=True):
     """The provider's batch that the run is waiting for."""
     cause: str | None = None
     error: str | None = text(default=None)
+    superseded_because: str | None = text(default=None)
+    """Why the run, or its retry, was given up."""
+    successor_id: int | None = None
+    """The run that took over its triggers, once it was superseded or had failed."""
 
     base_run_id: int | None = None
     """The earlier run whose judgments this one shares. See `Judgment`."""

@@ -65,6 +65,10 @@ class RunJson(Schema):
     cause: str | None
     """Why the run failed, as one word from a closed set."""
     error: str | None
+    superseded_because: str | None
+    """Why the run, or its retry, was given up."""
+    successor_id: int | None
+    """The run that took its place, once it was superseded or had failed."""
     deferred: str | None
     """The limit that a queued run is waiting for."""
     triggers: list[TriggerJson]

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from monitor.cli.markdown import cell, code, interval, table
+from monitor.compare.cost import Bill
 from monitor.compare.result import ChangedVerdict, CompareResult, EditedCaseResult, SideResult
-from monitor.core.figure import Figure
+from monitor.core.comparison import SliceChange
 from monitor.core.phrases import counted, money
 from monitor.core.summary import FIGURE_NAMES, Change
 from monitor.core.text import shorten
@@ -13,6 +15,8 @@ from monitor.core.text import shorten
 _SHOWN_VERDICTS = 20
 _SHOWN_FIELDS = 6
 _SHOWN_EDITS = 10
+_SHOWN_SLICES = 20
+_SLICE_FIGURES = ("false_positive_rate", "kappa", "flip_rate")
 
 
 def markdown(results: Sequence[CompareResult]) -> str:
@@ -25,7 +29,7 @@ def _blocks(result: CompareResult, sections: int) -> Iterator[str]:
     found = [result.outcome.replace("_", " ") if result.change else None, result.status]
     if result.gold_review:
         found.append("gold edit needs review")
-    yield f"## Judge {_code(result.judge)}: {', '.join(filter(None, found)) or 'unchanged'}"
+    yield f"## Judge {code(result.judge)}: {', '.join(filter(None, found)) or 'unchanged'}"
     if result.note:
         yield result.note
     yield from _gold_edit(result, _SHOWN_EDITS // sections)
@@ -35,11 +39,13 @@ def _blocks(result: CompareResult, sections: int) -> Iterator[str]:
     if result.change:
         yield _movement(result.change)
     if result.reasons:
-        yield "\n".join(f"- {_code(reason)}" for reason in result.reasons)
+        yield "\n".join(f"- {code(reason)}" for reason in result.reasons)
     sides = {"Before": result.before, "After": result.after}
     measured = {title: side for title, side in sides.items() if side}
     if measured:
-        yield "\n".join(f"| {' | '.join(row)} |" for row in _table(measured, result.change))
+        yield table(_rows(measured, result.change))
+    if result.slices:
+        yield from _slices(result.slices, _SHOWN_SLICES // sections)
     if changed := result.changed_verdicts:
         yield "<details><summary>Changed verdicts, false passes first</summary>"
         yield "\n".join(line for each in changed[:shown] for line in _case(each))
@@ -47,7 +53,7 @@ def _blocks(result: CompareResult, sections: int) -> Iterator[str]:
             yield f"`--json` lists the other {len(changed) - shown}."
         yield "</details>"
     versions = [
-        f"{title}: version `{side.version}`" + (f" on {_code(side.model)}." if side.model else ".")
+        f"{title}: version `{side.version}`" + (f" on {code(side.model)}." if side.model else ".")
         for title, side in measured.items()
     ]
     yield " ".join([*versions, f"{result.calls} calls, {money(result.cost_usd)}."])
@@ -69,7 +75,7 @@ def _gold_edit(result: CompareResult, shown: int) -> Iterator[str]:
 
 def _edited_case(edited: EditedCaseResult) -> str:
     labels = " to ".join(_class(label) for label in (edited.before, edited.after) if label)
-    texts = " ".join(_code(shorten(text, 60)) for text in list(edited.fields.values())[-2:])
+    texts = " ".join(code(shorten(text, 60)) for text in list(edited.fields.values())[-2:])
     return f"- **{edited.edit}**{', critical case' * edited.critical} ({labels}): {texts}"
 
 
@@ -83,31 +89,56 @@ def _movement(change: Change) -> str:
     )
 
 
-def _table(sides: dict[str, SideResult], change: Change | None) -> list[list[str]]:
+def _rows(sides: dict[str, SideResult], change: Change | None) -> list[list[str]]:
     header = ["With 95% intervals", *sides]
     rows = [header, ["status", *map(_status, sides.values())]]
     rows.append(["cases", *(str(side.cases) for side in sides.values())])
     if change:
-        for row, cell in zip(rows, ("Change", "", ""), strict=True):
-            row.append(cell)
+        for row, text in zip(rows, ("Change", "", ""), strict=True):
+            row.append(text)
     for name, title in FIGURE_NAMES.items():
         if any(figures := [getattr(side, name) for side in sides.values()]):
-            moved = [_figure(change.differences.get(name), "+")] if change else []
-            rows.append([title, *map(_figure, figures), *moved])
-    return [header, ["---"] * len(header), *rows[1:]]
+            moved = [interval(change.differences.get(name), "+")] if change else []
+            rows.append([title, *map(interval, figures), *moved])
+    bills = {
+        "cost per 1,000 cases": [money(side.cost_per_1000_usd) for side in sides.values()],
+        "latency": list(map(latency, sides.values())),
+        "bought": list(map(_bought, sides.values())),
+    }
+    if any(side.latency_ms is not None for side in sides.values()):
+        rows += [[title, *cells, *[""] * bool(change)] for title, cells in bills.items()]
+    return rows
+
+
+def latency(bill: Bill) -> str:
+    return "unknown" if bill.latency_ms is None else f"{bill.latency_ms:,.0f} ms"
+
+
+def _bought(bill: Bill) -> str:
+    reused = f", with {bill.reused:,} reused" if bill.reused else ""
+    return f"{counted(bill.calls, 'call')}, {money(bill.cost_usd)}{reused}"
+
+
+def _slices(slices: Sequence[SliceChange], shown: int) -> Iterator[str]:
+    """A table of the change by slice. Those with a clear outcome, then the largest, get a row."""
+    names = [name for name in _SLICE_FIGURES if any(name in each.differences for each in slices)]
+    rows = [["Slice", "cases", "outcome", *(f"change in {FIGURE_NAMES[name]}" for name in names)]]
+    by_interest = sorted(
+        slices, key=lambda each: (each.outcome == "no_clear_difference", -each.shared_cases)
+    )
+    for each in sorted(by_interest[:shown], key=lambda each: each.column):
+        title = cell(f"{shorten(each.column, 40)}: {shorten(each.value, 60)}")
+        changes = [interval(each.differences.get(name), "+") for name in names]
+        rows.append([title, str(each.shared_cases), each.outcome.replace("_", " "), *changes])
+    yield table(rows)
+    if len(slices) > shown:
+        yield f"`--json` lists the other {counted(len(slices) - shown, 'slice')}."
 
 
 def _status(side: SideResult) -> str:
     if side.status_cases == side.cases:
         return side.status
     return f"{side.status}, on its own {counted(side.status_cases, 'case')}"
-
-
-def _figure(figure: Figure | None, sign: str = "") -> str:
-    if figure is None:
-        return "undefined"
-    value, low, high = (f"{n:{sign}z.2f}" for n in (figure.value, figure.low, figure.high))
-    return f"{value} ({low} to {high})"
 
 
 def _case(changed: ChangedVerdict) -> Iterator[str]:
@@ -117,21 +148,12 @@ def _case(changed: ChangedVerdict) -> Iterator[str]:
         f"was {_class(changed.before)}, now {_class(changed.after)}"
     )
     for name, text in list(changed.fields.items())[-_SHOWN_FIELDS:]:
-        yield f"  - {_code(shorten(name, 40))}: {_code(text)}"
-    yield f"  - reply: {_code(changed.reply)}"
+        yield f"  - {code(shorten(name, 40))}: {code(text)}"
+    yield f"  - reply: {code(changed.reply)}"
 
 
 def _class(name: str) -> str:
     """A label or verdict: a plain word as it is, a number rounded, and other text as code."""
     if re.fullmatch(r"-?\d+\.\d+", name):
         return f"{float(name):.4g}"
-    return name if name.isalnum() else _code(shorten(name, 40))
-
-
-def _code(text: str) -> str:
-    """A code span, where links, mentions and HTML are plain text. Not safe in a table cell."""
-    line = "".join(char if char.isprintable() else " " for char in text).strip()
-    if not line:
-        return "(empty)"
-    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
-    return f"`{line}`" if fence == "`" else f"{fence} {line} {fence}"
+    return name if name.isalnum() else code(shorten(name, 40))

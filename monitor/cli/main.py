@@ -149,16 +149,19 @@ def status() -> None:
 
 @_command
 @click.argument("judge")
-@click.option("--rubric", type=_EXISTING, help="The candidate's rubric.")
-@click.option("--system", type=_EXISTING, help="The candidate's system prompt.")
-@click.option("--model", help="The candidate's model.")
+@click.option("--rubric", "rubrics", type=_EXISTING, multiple=True, help="A rubric to try.")
+@click.option("--system", "systems", type=_EXISTING, multiple=True, help="A system prompt to try.")
+@click.option("--model", "models", multiple=True, help="A model to try.")
+@click.option("--provider", "providers", multiple=True, help="A provider in the config to try.")
 @click.option("--base-config", type=_EXISTING, help="Compare with the judge in this config.")
 @_config
 @_json
 def compare() -> None:
-    """Compare a candidate with the configured judge, on the same cases.
+    """Compare candidates with the configured judge, on the same cases.
 
-    Changes no status or gauge. Exits with 1 if the candidate is worse or not trusted.
+    Repeat --rubric, --system, --model and --provider to try every combination, up to 50. One that
+    is clearly behind is not asked further. Changes no status or gauge. Exits with 1 if the
+    candidate, or the best, is worse or not trusted.
     """
 
 

@@ -1,11 +1,13 @@
-"""Progress bars for runs, shown only at a terminal."""
+"""Progress bars for runs and comparisons, shown only at a terminal."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress, TaskID
 
-from monitor.cli.terminal import errors
+from monitor.cli.terminal import errors, inert
+from monitor.core.text import shorten
 from monitor.replica.context import Context
 from monitor.store.tables import Run
 
@@ -25,7 +27,26 @@ def progress_bars(ctx: Context) -> Iterator[Callable[[list[Run]], None]]:
             total = run.cases * len(version.orders) if version else None
             progress.update(bars[run.judge], completed=run.judged, total=total)
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    hidden = not errors.is_terminal
-    with Progress(*columns, console=errors, transient=True, disable=hidden) as progress:
+    with _progress() as progress:
         yield show
+
+
+@contextmanager
+def question_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """Give a function that shows how many of its questions something has answered, until all."""
+    bars: dict[str, TaskID] = {}
+
+    def show(title: str, answered: int, total: int) -> None:
+        if progress.disable:
+            return
+        if title not in bars:
+            bars[title] = progress.add_task(escape(inert(shorten(title, 60))))
+        progress.update(bars[title], completed=answered, total=total, visible=answered < total)
+
+    with _progress() as progress:
+        yield show
+
+
+def _progress() -> Progress:
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    return Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)

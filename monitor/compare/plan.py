@@ -21,14 +21,20 @@ from monitor.sources.version import read_version
 class Variant(NamedTuple):
     """One way to set a judge up: the configured one, or a candidate."""
 
+    judge: str
+    """The name of the judge, or of one of its criteria."""
+    title: str
+    """Tells it from the judge's other variants, in words."""
     config: JudgeConfig
     provider: ProviderConfig
     version: Version
 
     @classmethod
-    def read(cls, config: JudgeConfig, providers: dict[str, ProviderConfig]) -> Self:
+    def read(
+        cls, judge: str, title: str, config: JudgeConfig, providers: dict[str, ProviderConfig]
+    ) -> Self:
         provider = providers[config.provider]
-        return cls(config, provider, read_version(config, provider))
+        return cls(judge, title, config, provider, read_version(config, provider))
 
     def read_cases(self) -> list[Case]:
         """Raises InputError if they cannot be read, or the rubric fails on one."""
@@ -52,6 +58,9 @@ class Side(NamedTuple):
     @property
     def gold(self) -> VersionCases:
         return VersionCases(self.variant.version, self.cases)
+
+    def first(self, count: int) -> Self:
+        return self._replace(cases=self.cases[:count])
 
     def is_the_same_judge_as(self, other: Self) -> bool:
         """Whether they have one version and, if its verdicts are recorded, none that differs."""
@@ -85,37 +94,31 @@ class Plan(NamedTuple):
     """The ids of the base's cases that the candidate sets aside."""
 
     @property
-    def sides(self) -> dict[str, Side]:
-        """The sides to ask, the candidate first, since its provider is likelier to reject it.
-
-        `base` and `candidate` have only the cases that no other side asks their version.
-        """
-        compared = {"after": self.after, "before": self.before}
-        sides = {name: side for name, side in compared.items() if side}
-        for name, own in (("candidate", self.candidate), ("base", self.base)):
-            if own is None:
-                continue
-            same = [side for side in sides.values() if side.is_the_same_judge_as(own)]
-            rest = own.without({case.id for side in same for case in side.cases})
-            if rest.cases:
-                sides[name] = rest
-        return sides
+    def sides(self) -> list[Side]:
+        """The sides to ask, the candidate first, since its provider is likelier to reject it."""
+        return [side for side in (self.after, self.before, self.candidate, self.base) if side]
 
 
 def make_plan(base: Variant | None, candidate: Variant, *, across_branches: bool) -> Plan:
     """Read both sides' cases and choose what to ask. Raises InputError if either is unusable."""
     after = Side(candidate, candidate.read_cases())
     if base is None:
-        return _alone(after, "The base has no such judge, so there is nothing to compare.")
+        return plan_between(None, after, across_branches=across_branches)
     same_cases = not across_branches and take_the_same_cases(base.version, candidate.version)
     before = Side(base, after.cases if same_cases else base.read_cases())
-    if not across_branches:
-        return _with_own_cases(_sides_to_ask(before, after), before, after)
-
-    gold = _branch_gold(before, after)
     same_thresholds = base.config.thresholds == candidate.config.thresholds
-    if after.is_the_same_judge_as(before) and same_thresholds and before.cases == after.cases:
-        return Plan(None, None, "Version, gold set and thresholds are unchanged.", gold=gold)
+    is_unchanged = after.is_the_same_judge_as(before) and before.cases == after.cases
+    if across_branches and is_unchanged and same_thresholds:
+        note = "Version, gold set and thresholds are unchanged."
+        return Plan(None, None, note, gold=_branch_gold(before, after))
+    return plan_between(before, after, across_branches=across_branches)
+
+
+def plan_between(before: Side | None, after: Side, *, across_branches: bool) -> Plan:
+    """Choose what to ask, given each side with all of its cases."""
+    if before is None:
+        return _alone(after, "The base has no such judge, so there is nothing to compare.")
+    gold = _branch_gold(before, after) if across_branches else None
     return _with_own_cases(_sides_to_ask(before, after)._replace(gold=gold), before, after)
 
 

@@ -1,33 +1,32 @@
 """What a comparison of two versions found, in the shape of `compare --json`."""
 
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections import Counter
+from collections.abc import Sequence
 
-from pydantic import BaseModel
-from sqlmodel import Session, col, select
+from pydantic import BaseModel, Field
 
-from monitor.compare.measure import side_name
+from monitor.compare.buyer import Buyer
+from monitor.compare.cost import Bill, bill
 from monitor.compare.plan import Plan, Side
+from monitor.core.advice.models import Clues
 from monitor.core.cases import Fields, Remark
-from monitor.core.comparison import Comparison, Measured, compare
+from monitor.core.comparison import Comparison, SliceChange, compare, compare_slices
 from monitor.core.gold_edit import EditedCase, GoldDiff
 from monitor.core.gold_review import LastRun, weigh_edit
-from monitor.core.outcome import Outcome
+from monitor.core.outcome import Outcome, outcome_of
 from monitor.core.reply import total_cost
 from monitor.core.summarise import summarise
 from monitor.core.summary import INVALID, Change, Direction, Summary
 from monitor.core.text import shorten
 from monitor.core.track_record import TrackRecord, counted_in
 from monitor.core.trust import Status, assess
-from monitor.replica.context import Context
-from monitor.store.history import stream_judgments
-from monitor.store.judgments import load_verdicts
-from monitor.store.tables import Run, Spend
+from monitor.runs.ask import questions_for
 
 _REPLY_CHARACTERS = 300
 
 
-class SideResult(Summary):
+class SideResult(Bill, Summary):
+    clues: Clues | None = Field(None, exclude=True)
     version: str
     model: str
     served_model: str | None
@@ -76,6 +75,8 @@ class CompareResult(BaseModel):
     before: SideResult | None
     after: SideResult | None
     change: Change | None
+    slices: list[SliceChange]
+    """The change by `gold.slices`."""
     changed_verdicts: list[ChangedVerdict]
     """False passes first."""
     set_aside: list[Remark]
@@ -93,25 +94,25 @@ class CompareResult(BaseModel):
         return is_sound and not self.gold_review
 
 
-def read_result(ctx: Context, judge: str, plan: Plan) -> CompareResult:
-    """Compare the complete runs of a plan's sides, in the comparison's own database."""
-    names = {side: side_name(side, judge) for side in plan.sides}
-    runs = {side: run for side, name in names.items() if (run := ctx.standings.one(name).last)}
-    with ctx.db.read() as session:
-        measured = {name: _measured(session, side, runs[name]) for name, side in plan.sides.items()}
-        spend = session.exec(select(Spend).where(col(Spend.judge).in_(names.values()))).all()
-
-    base = _record(plan.base, plan, measured) if plan.base else None
-    before = after = None
+def read_result(
+    buyer: Buyer, judge: str, plan: Plan, *, tried: int = 1, by_slice: bool = True
+) -> CompareResult:
+    """Compare a plan's sides, once they are asked. Its candidate is one of `tried`."""
+    base = TrackRecord(*buyer.measured(plan.base)) if plan.base else None
+    before = after = comparison = None
+    slices, changed = [], []
     if plan.before:
-        own = base or TrackRecord(*measured["before"])
-        before = _side_result(plan.before, runs["before"], own)
+        before = _side_result(buyer, plan.before, plan.base or plan.before)
     if plan.after and plan.candidate:
         lost = [base.only(plan.lost)] if base else []
-        own = _record(plan.candidate, plan, measured)
-        after = _side_result(plan.after, runs["after"], own, lost)
-    comparison = compare(measured["before"], measured["after"]) if plan.before else None
-    changed = _changed(ctx, runs["after"], measured["after"], comparison) if comparison else []
+        after = _side_result(buyer, plan.after, plan.candidate, lost)
+    if plan.before and plan.after:
+        measured = buyer.measured(plan.before), buyer.measured(plan.after)
+        comparison = compare(*measured, tried)
+        slices = compare_slices(*measured, tried) if by_slice else []
+        changed = _changed(buyer, plan.after, comparison) if comparison else []
+    titles = {side.variant.title for side in plan.sides}
+    costs = [cost for title in titles for cost in buyer.costs[judge, title]]
     weighed = None
     if plan.gold:
         # A daemon would go by the candidate's thresholds.
@@ -123,24 +124,18 @@ def read_result(ctx: Context, judge: str, plan: Plan) -> CompareResult:
         status=after.status if after else None,
         reasons=after.reasons if after else [],
         note=plan.note,
-        calls=sum(each.calls for each in spend),
-        cost_usd=total_cost([each.cost_usd for each in spend]),
+        calls=len(costs),
+        cost_usd=total_cost(costs),
         before=before,
         after=after,
         change=comparison.change if comparison else None,
+        slices=slices,
         changed_verdicts=changed,
         set_aside=list(plan.quoted),
         gold_diff=weighed.edit.diff if weighed else None,
         gold_review=weighed.reasons if weighed else [],
         edited_cases=list(map(_edited_case, weighed.edit.cases)) if weighed else [],
     )
-
-
-def _record(own: Side, plan: Plan, measured: Mapping[str, Measured]) -> TrackRecord:
-    """A side's cases, with the verdicts from every side that is the same judge."""
-    same = [measured[name] for name, side in plan.sides.items() if side.is_the_same_judge_as(own)]
-    verdicts = {key: verdict for each in same for key, verdict in each.verdicts.items()}
-    return TrackRecord(own.variant.version, own.cases, verdicts)
 
 
 def _edited_case(edited: EditedCase) -> EditedCaseResult:
@@ -155,53 +150,65 @@ def _edited_case(edited: EditedCase) -> EditedCaseResult:
     )
 
 
-def _measured(session: Session, side: Side, run: Run) -> Measured:
-    return Measured(side.variant.version, side.cases, load_verdicts(session, run.id))
-
-
 def _side_result(
-    side: Side, run: Run, own: TrackRecord, lost: Sequence[TrackRecord] = ()
+    buyer: Buyer, side: Side, own: Side, lost: Sequence[TrackRecord] = ()
 ) -> SideResult:
-    """The figures of a side's run, and its status on its `own` cases."""
-    assert run.summary
-    config, _, version = side.variant
-    # The run's summary can also say why replies are invalid.
-    is_whole_run = list(own.cases) == side.cases
-    summary = run.summary if is_whole_run else summarise(version, own.cases, own.verdicts)
-    trust = assess(summary, version, config.thresholds, lost=counted_in(own, lost))
+    """The figures of a side, and its status on its `own` cases."""
+    config, version = side.variant.config, side.variant.version
+    summary = _summary(buyer, side)
+    own_summary = summary if own.cases == side.cases else _summary(buyer, own)
+    with_lost = counted_in(TrackRecord(*buyer.measured(own)), lost)
+    trust = assess(own_summary, version, config.thresholds, lost=with_lost)
     return SideResult(
-        **dict(run.summary),
+        **dict(summary),
+        **dict(bill(buyer, [side])),
         version=version.hash,
         model=version.model,
-        served_model=run.served_model,
+        served_model=buyer.replies(side.variant).served_model,
         status=trust.status,
         reasons=trust.reasons,
         status_cases=len(own.cases),
     )
 
 
-def _changed(
-    ctx: Context, run: Run, measured: Measured, comparison: Comparison
-) -> list[ChangedVerdict]:
+def _summary(buyer: Buyer, side: Side) -> Summary:
+    """A side's figures, and why its replies are invalid."""
+    summary = summarise(*buyer.measured(side))
+    invalid = [
+        (reason, reply.text)
+        for reply in buyer.held(side).values()
+        if (reason := buyer.read(side.variant.version, reply).invalid)
+    ]
+    summary.invalid_reasons = dict(Counter(reason for reason, _ in invalid).most_common())
+    if invalid:
+        commonest = next(iter(summary.invalid_reasons))
+        example = next(text for reason, text in invalid if reason == commonest)
+        summary.invalid_example = shorten(example)
+    return summary
+
+
+def _changed(buyer: Buyer, side: Side, comparison: Comparison) -> list[ChangedVerdict]:
     """The candidate's verdicts that differ from the base's: false passes, then critical, first."""
-    version = measured.version
+    version = side.variant.version
+    replies = buyer.held(side)
     changed = []
-    for judgment, fields in chain.from_iterable(stream_judgments(ctx.db, run.id, "all")):
-        earlier = comparison.was.get((judgment.case_id, judgment.swapped))
-        if earlier is None:
+    for question in questions_for(version, side.cases):
+        if question.key not in comparison.was:
             continue
-        shown = version.judge_kind.presented_fields(fields, judgment.swapped)
+        reply = replies[question.key]
+        verdict = buyer.read(version, reply).verdict
+        shown = question.fields(version)
         changed.append(
             ChangedVerdict(
-                case=judgment.case_id,
-                swapped=judgment.swapped,
+                case=question.case.id,
+                swapped=question.swapped,
                 fields={name: shorten(shown[name]) for name in version.columns},
-                critical=judgment.critical,
-                label=judgment.label,
-                before=earlier,
-                after=judgment.verdict or INVALID,
-                now=Outcome(judgment.outcome).name.lower(),
-                reply=shorten(judgment.reply or "", _REPLY_CHARACTERS),
+                critical=question.case.critical,
+                label=question.label,
+                before=comparison.was[question.key],
+                after=verdict or INVALID,
+                now=outcome_of(version, question.label, verdict).name.lower(),
+                reply=shorten(reply.text, _REPLY_CHARACTERS),
             )
         )
     return sorted(changed, key=lambda each: (Outcome[each.now.upper()], not each.critical))

@@ -14,7 +14,9 @@ from monitor.core.kinds.pass_fail import PassFail
 from monitor.core.matching import match_cases
 from monitor.core.resampling import Codes, Floats, Tally, estimate, shuffled_totals, tally
 from monitor.core.scorecard import FIGURES, Scorecard
-from monitor.core.summary import INVALID, Change, Direction
+from monitor.core.summarise import MAX_SLICES_PER_COLUMN, slice_members
+from monitor.core.summary import INVALID, Change, Direction, Figures
+from monitor.core.text import shorten
 from monitor.core.version import Version
 
 _LEVEL = 0.025
@@ -40,18 +42,75 @@ class Comparison(NamedTuple):
     """The later keys whose verdict differs, each with the earlier verdict or `invalid`."""
 
 
+class SliceChange(Change):
+    """The change on the cases that have one value in one column of `gold.slices`."""
+
+    column: str
+    value: str
+    before: Figures
+    after: Figures
+
+
+class _Paired(NamedTuple):
+    """The cases that two sides share, with their codes on each."""
+
+    card: Scorecard
+    cases: list[Case]
+    before: Codes
+    after: Codes
+    was: dict[QuestionKey, str]
+
+
+class _Levels(NamedTuple):
+    """How often noise alone may give each outcome: `_LEVEL`, shared among the tests made."""
+
+    worse: float
+    better: float
+
+
 def comparable(before: Version, after: Version) -> bool:
     """Whether their verdicts answer the same question, if only that of passing or failing."""
     old, new = before.judge_kind, after.judge_kind
     return old.asks_the_same_as(new) or (old.has_passing and new.has_passing)
 
 
-def compare(before: Measured, after: Measured) -> Comparison | None:
-    """Compare on the shared cases, by the labels of `after`.
+def compare(before: Measured, after: Measured, tried: int = 1) -> Comparison | None:
+    """Compare on the shared cases, by the labels of `after`, which is one of `tried` candidates.
 
     Across a change of kind or scale, only passing and failing can be compared. None when the
     two are not `comparable`, or share no case.
     """
+    paired = _pair(before, after)
+    if paired is None:
+        return None
+    levels = _Levels(worse=_LEVEL, better=_LEVEL / tried)
+    return Comparison(_change(paired.card, paired.before, paired.after, levels), paired.was)
+
+
+def compare_slices(before: Measured, after: Measured, tried: int = 1) -> list[SliceChange]:
+    """The same for the largest slices of each column. Outcomes allow for how many it has."""
+    paired = _pair(before, after)
+    if paired is None:
+        return []
+    changes = []
+    for column, slices in slice_members(paired.cases).items():
+        largest = list(slices.items())[:MAX_SLICES_PER_COLUMN]
+        levels = _Levels(worse=_LEVEL / len(largest), better=_LEVEL / len(largest) / tried)
+        for value, positions in largest:
+            then, now = paired.before[positions], paired.after[positions]
+            changes.append(
+                SliceChange(
+                    column=column,
+                    value=shorten(value, 200),
+                    before=paired.card.figures(then),
+                    after=paired.card.figures(now),
+                    **dict(_change(paired.card, then, now, levels)),
+                )
+            )
+    return changes
+
+
+def _pair(before: Measured, after: Measured) -> _Paired | None:
     if not comparable(before.version, after.version):
         return None
     old_kind, kind = before.version.judge_kind, after.version.judge_kind
@@ -72,28 +131,21 @@ def compare(before: Measured, after: Measured) -> Comparison | None:
         cases = [replace(case, label=kind.pass_or_fail(case.label)) for case in cases]
         then, now = _as_pass_or_fail(old_kind, earlier), _as_pass_or_fail(kind, after.verdicts)
     was = {key: earlier[key] or INVALID for key in then if then[key] != now[key]}
-    return Comparison(_change(card, card.codes(cases, then), card.codes(cases, now)), was)
+    return _Paired(card, cases, card.codes(cases, then), card.codes(cases, now), was)
 
 
 def _as_pass_or_fail(kind: JudgeKind, verdicts: Verdicts) -> dict[QuestionKey, str | None]:
     return {key: verdict and kind.pass_or_fail(verdict) for key, verdict in verdicts.items()}
 
 
-def _change(card: Scorecard, before: Codes, after: Codes) -> Change:
-    def describe(codes: Codes) -> Floats:
-        """Each case's row before, followed by its row after."""
-        return np.hstack([card.rows(side) for side in np.hsplit(codes, 2)])
-
-    cases = tally(np.hstack([before, after]), describe)
-    # The largest changes that one case can make: from right to any extreme, and back.
-    wrong = card.extremes
-    right = np.column_stack([wrong[:, 0], *(labels for labels, _ in card.presented(wrong))])
-    extremes = describe(np.block([[right, wrong], [wrong, right]]))
+def _change(card: Scorecard, before: Codes, after: Codes, levels: _Levels) -> Change:
+    cases = tally(np.hstack([before, after]), card.paired_rows)
+    extremes = card.paired_rows(card.largest_changes)
     estimates = {
         name: estimate(partial(_difference, card, name), cases, extremes) for name in FIGURES
     }
     differences = {name: figure for name, figure in estimates.items() if figure}
-    outcome, p_value = _decide(card, cases, differences)
+    outcome, p_value = _decide(card, cases, differences, levels)
     farther = _distances(card, after) - _distances(card, before)
     return Change(
         outcome=outcome,
@@ -129,9 +181,12 @@ def _harm(card: Scorecard, name: str, totals: Floats) -> Floats:
 
 
 def _decide(
-    card: Scorecard, cases: Tally, differences: dict[str, Figure]
+    card: Scorecard, cases: Tally, differences: dict[str, Figure], levels: _Levels
 ) -> tuple[Direction, float]:
-    """The outcome, and the two-sided p-value of the strongest evidence for it."""
+    """The outcome, and the two-sided p-value of the strongest evidence for it.
+
+    The p-value is multiplied by the number of tests that share its level (Bonferroni).
+    """
     agreement = "kappa" if "kappa" in differences else "distance"
     names = [agreement, *(name for name in _WATCHED_RATES if name in differences)]
     worse, better = _p_values(card, cases, names)
@@ -143,7 +198,8 @@ def _decide(
             for name, p_value in worse.items()
             if name == agreement or differences[name].value * _KAPPA_PER_RATE > gain
         }
-    p_worse, p_better = min(worse.values()), min(better.values())
+    p_worse = min(worse.values()) * (_LEVEL / levels.worse)
+    p_better = min(better.values()) * (_LEVEL / levels.better)
     if p_worse <= _LEVEL:
         return "worse", 2 * p_worse
     if p_better <= _LEVEL and gain >= -1e-9:

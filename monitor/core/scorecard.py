@@ -93,6 +93,10 @@ class Scorecard:
         ]
         return np.column_stack([*rate_columns, np.sum(kappa_terms, axis=0)])
 
+    def paired_rows(self, codes: Codes) -> Floats:
+        """Each case's row on one side, then its row on another, from its codes on both."""
+        return np.hstack([self.rows(side) for side in np.hsplit(codes, 2)])
+
     def counts(self, name: str, totals: Floats) -> tuple[Floats, Floats]:
         """The hits and chances of one of `RATES`, or the `distance` and the judgments."""
         if name == "distance":
@@ -110,6 +114,13 @@ class Scorecard:
     def extremes(self) -> Codes:
         """The codes of the best and worst cases that this judge could meet."""
         return self.book.extremes()
+
+    @cached_property
+    def largest_changes(self) -> Codes:
+        """The codes on two sides of a case that goes from right to any extreme, or back."""
+        wrong = self.extremes
+        right = np.column_stack([wrong[:, 0], *(labels for labels, _ in self.presented(wrong))])
+        return np.block([[right, wrong], [wrong, right]])
 
     def figures(self, codes: Codes, weights: Floats | None = None) -> Figures:
         """Kappa and each of `RATES`, with their intervals."""

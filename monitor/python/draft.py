@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sqlmodel import col, delete, select
 
-from monitor.compare.scratch import scratch_folder
 from monitor.config.load import Config
 from monitor.core.cases import Case
 from monitor.core.text import digest
+from monitor.python.scratch import scratch_folder
 from monitor.replica.context import Context
 from monitor.store.database import Database
 from monitor.store.gold import load_fields, save_cases

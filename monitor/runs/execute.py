@@ -1,4 +1,4 @@
-"""Take a claimed run to its end. The daemon, `calibrate` and `compare` all come through here."""
+"""Take a claimed run to its end. The daemon and `calibrate` both come through here."""
 
 import asyncio
 from contextlib import suppress
@@ -94,12 +94,18 @@ class Executor:
 
     def _fail(self, claim: Claim, error: Exception) -> None:
         cause, wait = _diagnosis(error)
-        message = redact(f"{cause}: {str(error).removeprefix(f'{cause}: ')}")
+        message = explain(error)
         with lifecycle.holding(self.ctx.db, claim) as (session, judge, run):
             now = self.ctx.db.now()
             if isinstance(error, MixedModelsError):
                 gathering.restart(session, run, now)  # So that no later try builds on its replies.
             endings.fail(session, judge, run, now, cause=cause, error=message, first_wait=wait)
+
+
+def explain(error: Exception) -> str:
+    """Why a judge could not be measured: the cause, then the error's own words."""
+    cause, _ = _diagnosis(error)
+    return redact(f"{cause}: {str(error).removeprefix(f'{cause}: ')}")
 
 
 def _diagnosis(error: Exception) -> tuple[str, timedelta | None]:

@@ -36,6 +36,13 @@ def reusable_runs(session: Session, judge: Judge, run: Run, now: datetime) -> Re
     return ReusableRuns(complete, newest if usable else None)
 
 
+def same_model_since(judge: Judge, now: datetime) -> datetime:
+    """The time from which replies are fresh, and as far as is known from the model in service."""
+    if judge.model_doubted_at:
+        return now
+    return max(now - REPLIES_LAST, judge.model_changed_at or now - REPLIES_LAST)
+
+
 def is_fresh(asked_at: datetime | None, now: datetime) -> bool:
     """Whether replies from this time may still stand in for new ones."""
     return asked_at is not None and now - asked_at < REPLIES_LAST

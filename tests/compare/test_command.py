@@ -1,7 +1,5 @@
 import json
-import os
 import shutil
-import time
 
 import pytest
 from markdown_it import MarkdownIt
@@ -38,15 +36,20 @@ def outcome(done):
     return done.returncode, result["outcome"], result["status"], result["calls"]
 
 
-def test_a_lenient_rubric_is_worse_and_nothing_is_stored(compare, project, provider):
+def test_a_lenient_rubric_is_worse_and_no_database_is_made(compare, project, provider):
     done = project.run("compare", "support", "--rubric", "kind.md", "--json")
     result = json.loads(done.stdout)
-    assert (done.returncode, result["outcome"], done.stderr) == (1, "worse", "")
+    assert (done.returncode, result["outcome"]) == (1, "worse")
+    assert done.stderr.startswith("Expect 120 calls, costing about $")
     assert result["change"]["differences"]["false_positive_rate"]["value"] == 0.5
     assert [each["now"] for each in result["changed_verdicts"]] == ["false_pass"] * 10
     assert len(provider.calls) == result["calls"] == 120
-    assert result["cost_usd"] > 0
-    assert not (project.folder / "data").exists()
+    before, after = result["before"], result["after"]
+    assert (before["calls"], after["calls"]) == (60, 60)
+    assert before["cost_usd"] + after["cost_usd"] == pytest.approx(result["cost_usd"])
+    assert after["cost_per_1000_usd"] == pytest.approx(after["cost_usd"] / 60 * 1000)
+    assert after["cost_usd"] > before["cost_usd"] > 0
+    assert [each.name for each in project.folder.glob("data/*")] == ["compare-replies.db"]
 
 
 @pytest.mark.parametrize("option", [("--system", "system.md"), ("--model", "kind-model")])
@@ -234,17 +237,6 @@ def test_after_a_late_fault_only_what_is_missing_is_asked(
     done = compare("--rubric", "kind.md", "--json")
     assert outcome(done) == (1, "worse", "untrusted", calls_left)
     assert len(provider.calls) == calls_left
-    assert list(project.folder.glob("data/*")) == []
-
-
-def test_replies_are_kept_for_a_day_and_only_for_the_same_comparison(compare, project, provider):
-    provider.answer = refusing_one_case_of("base")
-    compare("--rubric", "kind.md")
-    provider.answer = swayed
-    assert outcome(compare("--model", "kind-model", "--json"))[3] == 120
-    [lock] = project.folder.glob("data/*/lock")
-    os.utime(lock, (0, time.time() - 25 * 3600))
-    assert outcome(compare("--rubric", "kind.md", "--json"))[3] == 120
 
 
 def test_one_stray_model_name_starts_that_side_again(compare, provider):
@@ -273,7 +265,6 @@ def test_a_model_replaced_before_the_second_try_is_not_blamed_on_the_rubric(
     assert outcome(done) == (0, "no_clear_difference", "trusted", 120)
 
 
-def test_a_failure_before_any_reply_leaves_nothing_behind(compare, project, provider):
+def test_a_failure_before_any_reply_promises_no_resuming(compare, project, provider):
     provider.answer = lambda call: Fault(401)
     assert "again" not in compare("--rubric", "kind.md").stderr
-    assert not (project.folder / "data").exists()

@@ -87,7 +87,8 @@ def test_compare_asks_each_side_once(project, provider, name, sections):
     add_criteria(project, provider, rows(20))
     project.write("new.md", f"Be fair. {RUBRIC}")
     done = project.run("compare", name, "--rubric", "new.md")
-    assert (done.stdout.count("## Judge"), done.stderr) == (sections, "")
+    assert done.stdout.count("## Judge") == sections
+    assert done.stderr.startswith("Expect 40 calls")
     assert len(provider.calls) == 40
 
 

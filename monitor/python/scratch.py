@@ -1,7 +1,7 @@
-"""The folder for a comparison's own database, which lasts only until the comparison is done.
+"""The folder for a draft's own database, which lasts only until the draft is measured.
 
-One that fails or is interrupted after buying replies leaves its folder in `data_dir`. The same
-comparison resumes from it for a day, after which the next comparison of any judge deletes it.
+One that fails or is interrupted leaves its folder in `data_dir`. The same draft resumes from it
+for a day, after which the next draft deletes it.
 """
 
 import fcntl
@@ -16,7 +16,7 @@ from pathlib import Path
 from monitor.config.settings import Settings
 from monitor.runs.reusable import REPLIES_LAST
 
-_PREFIX = "compare-"
+_PREFIX = "draft-"
 _LOCK = "lock"
 """A file that is locked while its folder is in use, and whose time says when that was made."""
 
@@ -34,9 +34,9 @@ class Scratch:
 
 @contextmanager
 def scratch_folder(data_dir: Path, key: str) -> Iterator[Scratch]:
-    """Give the folder of the comparison with this key, and delete it afterwards.
+    """Give the folder of the draft with this key, and delete it afterwards.
 
-    Where `data_dir` is read-only, or the same comparison is under way, it is a temporary one.
+    Where `data_dir` is read-only, or the same draft is being measured, it is a temporary one.
     """
     with ExitStack() as cleanup:
         scratch = Scratch(data_dir / f"{_PREFIX}{key}")

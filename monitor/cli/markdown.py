@@ -1,0 +1,33 @@
+"""Pieces of Markdown in which users' text stays text."""
+
+import re
+from collections.abc import Sequence
+
+from monitor.core.figure import Figure
+
+
+def code(text: str) -> str:
+    """A code span, where links, mentions and HTML are plain text. In a table, use `cell`."""
+    line = "".join(char if char.isprintable() else " " for char in text).strip()
+    if not line:
+        return "(empty)"
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"`{line}`" if fence == "`" else f"{fence} {line} {fence}"
+
+
+def cell(text: str) -> str:
+    """The same for a table, where a bar would end the cell."""
+    return code(text).replace("|", "\N{BROKEN BAR}")
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """The first row is the header."""
+    header, *body = rows
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
+
+
+def interval(figure: Figure | None, sign: str = "") -> str:
+    if figure is None:
+        return "undefined"
+    value, low, high = (f"{n:{sign}z.2f}" for n in (figure.value, figure.low, figure.high))
+    return f"{value} ({low} to {high})"

@@ -1,0 +1,127 @@
+"""Ask many candidates in rounds, and stop paying for each once it is clearly behind."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from monitor.compare.buyer import CANNOT_MEASURE, Buyer
+from monitor.compare.cost import Estimator, bill, expectation
+from monitor.compare.entrants import Entrant, LineUp
+from monitor.compare.plan import Side
+from monitor.compare.same_model import forget_moved, forget_replaced
+from monitor.compare.stats.rounds import FIRST_ROUND, Entry
+from monitor.core.phrases import counted
+from monitor.runs.execute import explain
+
+
+class Race:
+    """Takes a line-up to its end. One entrant's failure is noted on it, and the others go on."""
+
+    def __init__(self, buyer: Buyer, line_up: LineUp, say: Callable[[str], object]) -> None:
+        self._buyer = buyer
+        self._line_up = line_up
+        self._say = say
+        self._cases = line_up.rounds.cases
+
+    def expectation(self) -> str:
+        """What it will cost, from a clear winner after one round to every candidate finishing."""
+        line_up, estimate = self._line_up, Estimator(self._buyer).estimate
+        baseline = line_up.sides(line_up.baseline, self._cases)
+        in_full = [line_up.sides(entrant, self._cases) for entrant in line_up.running]
+        most = estimate([*baseline, *(side for sides in in_full for side in sides)])
+        cheapest = min(in_full, key=lambda sides: (estimate(sides).usd, estimate(sides).calls))
+        opening = [side for each in line_up.running for side in line_up.sides(each, FIRST_ROUND)]
+        least = estimate([*baseline, *cheapest, *opening])
+        field = f"{counted(len(in_full), 'candidate')} on {counted(self._cases, 'case')}"
+        return f"{field}. {expectation(least, most)}"
+
+    async def run(self) -> None:
+        line_up = self._line_up
+        await self._round()
+        # The baseline fills the provider's room while a round waits for its last replies.
+        is_filler = line_up.running and not self._shares_calls_with_baseline()
+        filler = [self._ask_baseline(urgent=False)] if is_filler else []
+        await asyncio.gather(self._rounds(), *filler)
+        if not line_up.running:
+            return
+        await self._finish()
+        if forget_replaced(self._buyer, self._answered([*line_up.running, line_up.baseline])):
+            await self._finish()
+        furthest_first = sorted(line_up.running, key=lambda entrant: -entrant.asked)
+        plans = [plan for each in furthest_first for plan in line_up.plans_so_far(each).values()]
+        if await forget_moved(self._buyer, plans):
+            await self._finish()
+
+    def entry(self, entrant: Entrant) -> Entry:
+        sides = self._line_up.first(entrant, entrant.asked)
+        codes = []
+        for judge, side in sides.items():
+            card = self._line_up.criteria[judge].yardstick.card
+            codes.append(card.codes(side.cases, self._buyer.measured(side).verdicts))
+        return Entry(entrant.asked, codes, bill(self._buyer, [*sides.values()]).cost_per_1000_usd)
+
+    async def _rounds(self) -> None:
+        while await self._round():
+            pass
+
+    async def _round(self) -> bool:
+        """Ask the next round, and return whether there was one."""
+        entrants = self._line_up.running
+        await self._catch_up()
+        entries = {at: self.entry(each) for at, each in enumerate(entrants) if not each.error}
+        # In a thread, so that the baseline's calls go on meanwhile.
+        wanted = await asyncio.to_thread(self._line_up.rounds.next_round, entries)
+        if not wanted:
+            return False
+        self._say(
+            f"Asking {len(wanted)} of {counted(len(self._line_up.entrants), 'candidate')} "
+            f"up to case {max(wanted.values()):,} of {self._cases:,}."
+        )
+        await asyncio.gather(*(self._advance(entrants[at], cases) for at, cases in wanted.items()))
+        forget_replaced(self._buyer, self._answered(self._line_up.running))
+        return True
+
+    async def _catch_up(self) -> None:
+        """Ask again what candidates have answered, if a change of model has cost them replies."""
+        while lacking := [each for each in self._line_up.running if self._lacks_replies(each)]:
+            await asyncio.gather(*(self._advance(each, each.asked) for each in lacking))
+
+    def _lacks_replies(self, entrant: Entrant) -> bool:
+        return any(map(self._buyer.missing, self._answered([entrant])))
+
+    async def _finish(self) -> None:
+        """Ask whatever is still missing, of the candidates and the baseline."""
+        await self._rounds()
+        await self._ask_baseline()
+        await self._catch_up()
+
+    async def _advance(self, entrant: Entrant, cases: int) -> None:
+        if await self._ask(entrant, self._line_up.sides(entrant, cases)):
+            entrant.asked = cases
+
+    async def _ask_baseline(self, *, urgent: bool = True) -> None:
+        """Ask it the race's cases, its own, and any that a finisher's comparison needs."""
+        baseline = self._line_up.baseline
+        sides = self._line_up.sides(baseline, self._cases)
+        for entrant in self._line_up.running:
+            if self._line_up.has_finished(entrant):
+                sides += [s for p in entrant.plans.values() for s in (p.before, p.base) if s]
+        if not baseline.error and await self._ask(baseline, sides, urgent=urgent):
+            baseline.asked = self._cases
+
+    async def _ask(self, entrant: Entrant, sides: Sequence[Side], *, urgent: bool = True) -> bool:
+        """Returns whether the entrant answered them all."""
+        try:
+            await self._buyer.ask(sides, urgent=urgent)
+        except CANNOT_MEASURE as error:
+            entrant.error = explain(error)
+            self._say(f"Could not measure {entrant.title}: {entrant.error}")
+        return not entrant.error
+
+    def _shares_calls_with_baseline(self) -> bool:
+        """Whether a candidate sends what the baseline does, and so would have to wait for it."""
+        line_up, replies = self._line_up, self._buyer.replies
+        baselines = [replies(side.variant) for side in line_up.baseline.lined_up.values()]
+        return any(replies(side.variant) in baselines for side in self._answered(line_up.running))
+
+    def _answered(self, entrants: Sequence[Entrant]) -> list[Side]:
+        return [side for each in entrants for side in self._line_up.sides(each, each.asked)]

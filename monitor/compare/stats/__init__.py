@@ -1,0 +1,1 @@
+"""Which candidate is ahead, and which are worth asking further. No I/O."""

@@ -8,6 +8,7 @@ from monitor.compare.cost import Bill
 from monitor.compare.result import ChangedVerdict, CompareResult, EditedCaseResult, SideResult
 from monitor.core.comparison import SliceChange
 from monitor.core.phrases import counted, money
+from monitor.core.reply import total_cost
 from monitor.core.summary import FIGURE_NAMES, Change
 from monitor.core.text import shorten
 
@@ -21,7 +22,21 @@ _SLICE_FIGURES = ("false_positive_rate", "kappa", "flip_rate")
 
 def markdown(results: Sequence[CompareResult]) -> str:
     """One section for the judge, or for each of its criteria, which share the room for cases."""
-    return "\n\n".join(block for result in results for block in _blocks(result, len(results)))
+    blocks = [block for result in results for block in _blocks(result, len(results))]
+    if len(results) > 1:
+        blocks.append(_shared_calls(results))
+    return "\n\n".join(blocks)
+
+
+def _shared_calls(results: Sequence[CompareResult]) -> str:
+    def bought(payers: Sequence[CompareResult | SideResult]) -> str:
+        calls = counted(sum(each.calls for each in payers), "call")
+        return f"{calls}, {money(total_cost([each.cost_usd for each in payers]))}"
+
+    before = [result.before for result in results if result.before]
+    after = [result.after for result in results if result.after]
+    by_side = f" Before: {bought(before)}. After: {bought(after)}." if before else ""
+    return f"The criteria share their calls: {bought(results)}.{by_side}"
 
 
 def _blocks(result: CompareResult, sections: int) -> Iterator[str]:
@@ -43,7 +58,7 @@ def _blocks(result: CompareResult, sections: int) -> Iterator[str]:
     sides = {"Before": result.before, "After": result.after}
     measured = {title: side for title, side in sides.items() if side}
     if measured:
-        yield table(_rows(measured, result.change))
+        yield table(_rows(measured, result.change, has_own_calls=sections == 1))
     if result.slices:
         yield from _slices(result.slices, _SHOWN_SLICES // sections)
     if changed := result.changed_verdicts:
@@ -56,7 +71,8 @@ def _blocks(result: CompareResult, sections: int) -> Iterator[str]:
         f"{title}: version `{side.version}`" + (f" on {code(side.model)}." if side.model else ".")
         for title, side in measured.items()
     ]
-    yield " ".join([*versions, f"{result.calls} calls, {money(result.cost_usd)}."])
+    own_calls = [f"{result.calls} calls, {money(result.cost_usd)}."] if sections == 1 else []
+    yield " ".join([*versions, *own_calls])
 
 
 def _gold_edit(result: CompareResult, shown: int) -> Iterator[str]:
@@ -89,7 +105,9 @@ def _movement(change: Change) -> str:
     )
 
 
-def _rows(sides: dict[str, SideResult], change: Change | None) -> list[list[str]]:
+def _rows(
+    sides: dict[str, SideResult], change: Change | None, *, has_own_calls: bool
+) -> list[list[str]]:
     header = ["With 95% intervals", *sides]
     rows = [header, ["status", *map(_status, sides.values())]]
     rows.append(["cases", *(str(side.cases) for side in sides.values())])
@@ -103,8 +121,9 @@ def _rows(sides: dict[str, SideResult], change: Change | None) -> list[list[str]
     bills = {
         "cost per 1,000 cases": [money(side.cost_per_1000_usd) for side in sides.values()],
         "latency": list(map(latency, sides.values())),
-        "bought": list(map(_bought, sides.values())),
     }
+    if has_own_calls:
+        bills["bought"] = list(map(_bought, sides.values()))
     if any(side.latency_ms is not None for side in sides.values()):
         rows += [[title, *cells, *[""] * bool(change)] for title, cells in bills.items()]
     return rows

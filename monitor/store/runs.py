@@ -1,8 +1,6 @@
 """Find a judge's runs. Only `runs` changes them."""
 
-from datetime import datetime
-
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, func, select
 
 from monitor.store.tables import PENDING, Judge, Run, State
 
@@ -20,9 +18,3 @@ def last_complete(session: Session, judge: Judge) -> Run | None:
 def newest_run_is_complete(session: Session, judge: Judge) -> bool:
     newest = session.exec(select(func.max(Run.id)).where(Run.judge == judge.name)).one()
     return newest is not None and newest == judge.last_run_id
-
-
-def versions_run_since(session: Session, judge_name: str, since: datetime) -> set[str]:
-    """The versions of the judge's runs that have ended since then."""
-    ended = select(Run.version).where(Run.judge == judge_name, col(Run.finished_at) > since)
-    return set(session.exec(ended.distinct()))

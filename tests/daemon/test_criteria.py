@@ -89,6 +89,8 @@ def test_compare_asks_each_side_once(project, provider, name, sections):
     done = project.run("compare", name, "--rubric", "new.md")
     assert done.stdout.count("## Judge") == sections
     assert done.stderr.startswith("Expect 40 calls")
+    assert "40 calls, " in done.stdout.splitlines()[-1]
+    assert " 0 calls" not in done.stdout
     assert len(provider.calls) == 40
 
 

@@ -101,17 +101,21 @@ def _outlined(graph: RecordGraph, region: Region, sides: Sides) -> Gap | None:
     score = scale(region.score.astype(float)) + _WEIGHT_OF_STRANGENESS * strangeness.by_record()
     core = _core(region, sides)
     # Known topics may have grown at the same time, and are no part of it.
-    score[strangeness.familiar_beside(core & sides.traffic, sides.traffic)] = score.min()
+    grown = strangeness.familiar_beside(core & sides.traffic, sides.traffic)
+    score[grown & ~core] = score.min()
     thresholds = np.sort(score[sides.traffic])
     ours = share_at_least(thresholds, thresholds)
     theirs = share_at_least(np.sort(score[sides.baseline]), thresholds)
     # It reaches as far as traffic is denser than the baseline, by more than a sample would vary.
     times_as_dense = 1 + 7 / sqrt(sides.baseline.sum())
-    reach = score >= thresholds[np.argmax(ours - times_as_dense * theirs)]
+    gain = ours - times_as_dense * theirs
+    if gain.max() <= 0:
+        return None
+    reach = score >= thresholds[np.argmax(gain)]
 
     # All that lies beyond its reach is familiar, and the baseline shows what part of the
     # familiar traffic that is.
-    familiar = (~reach[sides.window]).mean() / max((~reach[sides.baseline]).mean(), 1e-9)
+    familiar = (~reach[sides.window]).mean() / (~reach[sides.baseline]).mean()
     share = float(1 - familiar)
     members = round(share * sides.window.sum())
     if members < 1:

@@ -116,9 +116,8 @@ class NoveltyTest:
         nearby = self._nearby[:, :onset].astype(float)
         # A node with no earlier traffic near it gets the average mix.
         earlier_mix = normalize(nearby + 0.05 * nearby.mean(axis=0), "l1")
-        model = LogisticRegression(C=10, solver="liblinear").fit(
-            earlier_mix, self._window_of >= onset
-        )
+        model = LogisticRegression(C=10, solver="liblinear")
+        model.fit(earlier_mix, self._window_of >= onset)
         return np.asarray(np.exp(model.decision_function(earlier_mix)), np.float32)
 
 

@@ -16,8 +16,9 @@ from monitor.traffic.stats.region import find_region, find_unseen
 
 # For each test, the p-value that it must beat and the smallest effect that counts.
 _NEW_P = 0.005
-_NEW_SHARE = 0.01
+_NEW_SHARE = 0.004
 _NEW_RECORDS = 8
+_CANNED_SHARE = 0.015
 _GONE_P = 1e-6
 _GONE_SHARE = 0.1
 
@@ -108,7 +109,7 @@ def _is_new_in_its_era(windows: Sequence[Remembered], onset: int) -> bool:
 def _new_canned_texts(graph: RecordGraph) -> _NewTraffic | None:
     last = graph.sample_of[-1]
     unseen = find_unseen(graph, graph.sample_of == last, graph.sample_of < last)
-    if unseen is None or unseen.share < _NEW_SHARE:
+    if unseen is None or unseen.share < _CANNED_SHARE:
         return None
     return _NewTraffic(last, unseen.inside, unseen.share)
 

@@ -46,13 +46,17 @@ def test_a_weekend_shifts_once_in_topics_lengths_and_verdicts(rng):
 
 
 def test_a_swing_among_close_topics_is_learned(intents, rng):
-    stream, watch = Stream(intents, rng), Watch()
-    weekend = stream.favouring(np.arange(12), 0.8)
-    days = [stream.day(300, wobble=0.3, mix=weekend if at % 7 >= 5 else None) for at in range(21)]
-    assert shift_of(days[0], days[5])
-    for day in days[:19]:
-        watch.add(day, test=False)
-    assert [watch.add(day) for day in days[19:]] == [None, None]
+    def shifts_on_the_first_and_third_saturday():
+        stream, watch = Stream(intents, rng), Watch()
+        weekend = stream.favouring(np.arange(12), 0.8)
+        mixes = [weekend if at % 7 >= 5 else None for at in range(20)]
+        days = [stream.day(300, wobble=0.3, mix=mix) for mix in mixes]
+        for day in days[:-1]:
+            watch.add(day, test=False)
+        return bool(shift_of(days[0], days[5])), bool(watch.add(days[-1]))
+
+    first, third = np.sum([shifts_on_the_first_and_third_saturday() for _ in range(5)], axis=0)
+    assert (first, third) == (5, 0)
 
 
 def test_slow_drift_adds_up(rng):

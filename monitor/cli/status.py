@@ -11,7 +11,7 @@ from rich.text import Text
 
 from monitor.cli.terminal import STATUS_STYLES, complain, inert, output
 from monitor.core.errors import InputError
-from monitor.core.phrases import relative
+from monitor.core.phrases import beside, relative
 from monitor.core.ranking import worst_first
 from monitor.core.summary import Figures
 from monitor.core.text import shorten
@@ -86,9 +86,7 @@ def _remarks(judge: JudgeJson) -> Iterator[str]:
 def _cell(check: ThresholdCheck | None) -> Text:
     if check is None:
         return Text("-", "dim")
-    value = check.figure.value
+    value, limit = check.figure.value, check.threshold
     if check.past(value):
-        return Text(
-            f"{value:.2f} {'<' if value < check.threshold else '>'} {check.threshold:g}", "red"
-        )
+        return Text(f"{beside(value, limit)} {'<' if value < limit else '>'} {limit:g}", "red")
     return Text(f"{value:.2f}")

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from monitor.core.evidence import MOST_LABELS, labels_to_rule_out_kappa, labels_to_rule_out_rate
 from monitor.core.figure import Figure
+from monitor.core.in_words import MEANINGS, amount, limit_of
 from monitor.core.kinds.base import JudgeKind
-from monitor.core.phrases import counted
+from monitor.core.phrases import beside, counted, digits_apart
+from monitor.core.reason import Reason
 from monitor.core.summary import FIGURE_NAMES, Pooled, Summary
 from monitor.core.thresholds import (
     ThresholdCheck,
     TrustThresholds,
     beyond,
     checks,
-    digits_apart,
     pooled_over,
 )
 from monitor.core.version import Version
@@ -47,13 +48,19 @@ def missing_evidence(
     """Each doubt about a run whose figures meet their thresholds."""
     lacking = thresholds.min_cases - summary.cases
     if not summary.cases:
-        yield Doubt(
-            f"it has no labels yet, and min_cases is {lacking}: label {lacking} more", lacking
+        none_yet = Reason(
+            f"it has no labels yet, and min_cases is {lacking}: label {lacking} more",
+            f"it has no labels yet to be measured against: label at least {lacking} cases",
         )
+        yield Doubt(none_yet, lacking)
         return
     if lacking > 0:
-        have = f"only {counted(summary.cases, 'case')}, and min_cases is {thresholds.min_cases}"
-        yield Doubt(f"{have}: label {lacking} more", lacking)
+        have, needs = counted(summary.cases, "case"), thresholds.min_cases
+        too_few = Reason(
+            f"only {have}, and min_cases is {needs}: label {lacking} more",
+            f"people have labelled only {have}, and it needs {needs}: label {lacking} more",
+        )
+        yield Doubt(too_few, lacking)
     evidence = pooled or summary
     from_queue = summary.newly_labelled.cases if summary.newly_labelled else 0
     worth = STEPWISE_WORTH if from_queue >= _STEPWISE_SHARE * summary.cases else 1
@@ -67,16 +74,24 @@ def missing_evidence(
             continue  # That reason asks for fails already.
         short = _MIN_VERDICTS_PER_CLASS - judged
         if short > 0:
-            yield Doubt(
-                f"only {counted(judged, 'verdict')} on cases that humans {side}: "
-                f"label at least {short} more that should {side}",
-                _labels_to_find(short, judged, summary.cases),
+            advice = f"label at least {short} more that should {side}"
+            one_sided = Reason(
+                f"only {counted(judged, 'verdict')} on cases that humans {side}: {advice}",
+                f"it has judged only {counted(judged, 'answer')} that people {side}ed: {advice}",
             )
+            yield Doubt(one_sided, _labels_to_find(short, judged, summary.cases))
     if summary.kappa is None:
-        reason = "kappa is undefined, as the human labels have one class: label cases of another"
+        reason = Reason(
+            "kappa is undefined, as the human labels have one class: label cases of another",
+            "every case has the same label, so agreeing proves nothing: label cases of another",
+        )
         yield Doubt(reason, max(summary.cases, 1))
     if version.judge_kind.can_flip and evidence.flip_rate is None:
-        yield Doubt("the flip rate is unknown, as no pair has a verdict in both orders", 1)
+        reason = Reason(
+            "the flip rate is unknown, as no pair has a verdict in both orders",
+            "no pair has a verdict in both orders, so nobody knows whether the order sways it",
+        )
+        yield Doubt(reason, 1)
     if pooled:
         yield from (Doubt(reason, summary.cases) for reason in _disagreements(pooled, thresholds))
 
@@ -116,11 +131,14 @@ def figure_doubt(
     else:
         advice = f"label about {_what_to_label(name, needed, summary, kind)}"
     digits = digits_apart(figure.value, bad) if figure.value != bad else 2
-    return Doubt(
+    plain_noun = "bad answer" if name == "false_positive_rate" else noun
+    reason = Reason(
         f"{FIGURE_NAMES[name]} {figure.value:.{digits}f} on {counted(cases, noun)}"
         f"{pooled_over(summary)} does not rule out {bad:.{digits}f}: {advice}",
-        _labels_to_find(needed or MOST_LABELS, cases, summary.cases),
+        f"{MEANINGS[name]} is {amount(name, figure.value, bad)}, but with only "
+        f"{counted(cases, plain_noun)} to go on it could be {limit_of(name, bad)}: {advice}",
     )
+    return Doubt(reason, _labels_to_find(needed or MOST_LABELS, cases, summary.cases))
 
 
 def cases_to_rule_out(rate: float, cases: int, bad: float, worth: float) -> int | None:
@@ -176,8 +194,12 @@ def _disagreements(pooled: Pooled, thresholds: TrustThresholds) -> Iterator[str]
         spread = pooled.spreads[name]
         within_noise = abs(figure.value - threshold) < _ONE_SIDED_Z * spread.noise
         if check.past(spread.worst) and within_noise:
-            yield (
+            advice = "more runs or more labels would settle it"
+            yield Reason(
                 f"{FIGURE_NAMES[name]} {beyond(spread.worst, threshold)} in one run, and "
-                f"{figure.value:.2f}{pooled_over(pooled)} is within noise of that threshold: "
-                "more runs or more labels would settle it"
+                f"{beside(figure.value, threshold)}{pooled_over(pooled)} is within noise of that "
+                f"threshold: {advice}",
+                f"{MEANINGS[name]} is {amount(name, figure.value, threshold)} over {pooled.runs} "
+                f"runs, but was {amount(name, spread.worst, threshold)} in one of them, past its "
+                f"limit of {limit_of(name, threshold)}: {advice}",
             )

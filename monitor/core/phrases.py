@@ -1,4 +1,4 @@
-"""Counts, ages and costs in words."""
+"""Counts, ages, costs and decimals in words."""
 
 from datetime import datetime
 
@@ -26,3 +26,18 @@ def money(usd: float | None) -> str:
     if usd is None:
         return "price unknown"
     return "under $0.01" if 0 < usd < 0.005 else f"${usd:,.2f}"
+
+
+def digits_apart(number: float, threshold: float) -> int:
+    """The fewest decimals, from two, that tell the numbers apart and keep the threshold's own."""
+    for digits in range(2, 17):
+        shown = round(threshold, digits)
+        are_told_apart = number == threshold or shown != round(number, digits)
+        if are_told_apart and (shown == threshold or digits >= 4):
+            break
+    return digits
+
+
+def beside(number: float, threshold: float) -> str:
+    """A number that stands beside its threshold, such as "0.104" beside 0.10."""
+    return f"{number:z.{digits_apart(number, threshold)}f}"

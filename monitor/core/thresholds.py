@@ -3,6 +3,9 @@
 from typing import NamedTuple, Protocol
 
 from monitor.core.figure import Figure
+from monitor.core.in_words import against_limit, over_runs
+from monitor.core.phrases import digits_apart
+from monitor.core.reason import Reason
 from monitor.core.summary import FIGURE_NAMES, Figures, Pooled
 
 _FEWEST_TO_BREACH = 5
@@ -53,6 +56,17 @@ class ThresholdCheck(NamedTuple):
         """The figure and its threshold in words, such as "kappa 0.41 is below 0.60"."""
         return f"{FIGURE_NAMES[self.name]} {beyond(self.figure.value, self.threshold)}"
 
+    @property
+    def in_words(self) -> str:
+        """The same for a newcomer: what the judge does, and its limit."""
+        return against_limit(self.name, self.figure.value, self.threshold)
+
+    def reason(self, where: str = "") -> Reason:
+        """The breach in both wordings. `where` is such as "on the 20 newly labelled cases"."""
+        if not where:
+            return Reason(self.breach, self.in_words)
+        return Reason(f"{self.breach} {where}", f"{where}, {self.in_words}")
+
 
 def clearly_bad_kappa(limit: float) -> float:
     return round(limit - 0.2, 12)
@@ -96,17 +110,13 @@ def pooled_over(summary: Figures) -> str:
     return f" (pooled over {summary.runs} runs)" if isinstance(summary, Pooled) else ""
 
 
+def of_pool(reason: Reason, summary: Figures) -> Reason:
+    """A reason about this summary, which says so if that is pooled."""
+    return Reason(f"{reason}{pooled_over(summary)}", f"{over_runs(summary)}{reason.plain}")
+
+
 def beyond(number: float, threshold: float) -> str:
     """Such as "0.41 is below 0.60"."""
     digits = digits_apart(number, threshold)
     side = "above" if number > threshold else "below"
     return f"{number:.{digits}f} is {side} {threshold:.{digits}f}"
-
-
-def digits_apart(number: float, threshold: float) -> int:
-    """The fewest decimals, from two, that tell the numbers apart and keep the threshold's own."""
-    for digits in range(2, 17):
-        shown = round(threshold, digits)
-        if shown != round(number, digits) and (shown == threshold or digits >= 4):
-            break
-    return digits

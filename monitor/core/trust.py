@@ -4,14 +4,26 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from monitor.core.doubts import missing_evidence
+from monitor.core.in_words import (
+    MEANINGS,
+    against_limit,
+    amount,
+    disagreement,
+    limit_of,
+    over_runs,
+    percent,
+)
 from monitor.core.invalid_advice import invalid_advice
-from monitor.core.phrases import counted
-from monitor.core.summary import NEWLY_LABELLED, LostEvidence, Pooled, Summary
+from monitor.core.phrases import beside, counted, digits_apart
+from monitor.core.reason import Reason, plain
+from monitor.core.summary import FIGURE_NAMES, NEWLY_LABELLED, LostEvidence, Pooled, Summary
 from monitor.core.thresholds import (
+    ThresholdCheck,
     TrustThresholds,
     beyond,
     checks,
     clear_breaches,
+    of_pool,
     pooled_over,
 )
 from monitor.core.version import Version
@@ -61,13 +73,20 @@ def assess(
     if doubt := doubt_from_lost(lost, version, thresholds):
         missing.append(doubt)
     if uncovered is not None and uncovered > max_uncovered:
-        missing.append(
-            f"uncovered share of traffic {beyond(uncovered, max_uncovered)}: "
-            "label the cases in the label queue"
-        )
+        missing.append(_doubt_from_gap(uncovered, max_uncovered))
     if missing:
         return Trust("inconclusive", missing)
-    return Trust("trusted", list(_outweighed(summary, pooled, thresholds)) if pooled else [])
+    outweighed = _outweighed(summary, pooled, thresholds) if pooled else ()
+    return Trust("trusted", [*outweighed, *_close_calls(pooled or summary, thresholds)])
+
+
+def _doubt_from_gap(uncovered: float, limit: float) -> Reason:
+    advice = "label the cases in the label queue"
+    return Reason(
+        f"uncovered share of traffic {beyond(uncovered, limit)}: {advice}",
+        f"{percent(uncovered, limit)} of production's traffic is unlike any case in the gold set, "
+        f"so nobody knows how the judge does there: {advice}",
+    )
 
 
 def doubt_from_lost(
@@ -81,11 +100,18 @@ def doubt_from_lost(
         return None
     queued = f" ({lost.from_queue:,} from the label queue)" if lost.from_queue else ""
     more_labels = "" if lost.critical_missed else "add labels until it passes with them counted, "
-    return (
+    went = (
         f"edits of the judge set aside {counted(lost.cases, 'case')}{queued}, of which it last got "
-        f"{lost.missed:,} wrong. Counted in: {trust.reasons[0]}. Bring them back (take the "
-        f"prompt's examples from elsewhere, or restore its columns), {more_labels}or accept the "
-        "loss on the judge's page, by a POST to its /gold/accept, or by calibrate --accept-gold"
+        f"{lost.missed:,} wrong"
+    )
+    advice = (
+        "Bring them back (take the prompt's examples from elsewhere, or restore its columns), "
+        f"{more_labels}or accept the loss on the judge's page"
+    )
+    return Reason(
+        f"{went}. Counted in: {trust.reasons[0]}. {advice}, by a POST to its /gold/accept, or by "
+        "calibrate --accept-gold",
+        f"{went}. With them counted, {plain(trust.reasons[0])}. {advice}",
     )
 
 
@@ -93,13 +119,10 @@ def _reasons_to_distrust(
     summary: Summary, pooled: Pooled | None, version: Version, thresholds: TrustThresholds
 ) -> Iterator[str]:
     evidence = pooled or summary
-    over = pooled_over(evidence)
     breaches = [check for check in checks(evidence, thresholds) if check.past(check.figure.value)]
-    yield from (f"{check.breach}{over}" for check in breaches)
+    yield from (_breach(check, summary, evidence, version) for check in breaches)
     if evidence.critical_missed:
-        critical = counted(evidence.critical_cases, "critical case")
-        when = f" in at least one of {pooled.runs} pooled runs" if pooled else ""
-        yield f"missed {evidence.critical_missed} of {critical}{when}"
+        yield _critical_miss(evidence)
     limit = thresholds.max_invalid_rate
     invalid = evidence.invalid_rate.value if evidence.invalid_rate else 0
     classes_past = {
@@ -107,19 +130,43 @@ def _reasons_to_distrust(
     }
     if invalid <= limit:
         for name, share in classes_past.items():
-            yield f'invalid rate {beyond(share, limit)} on cases labelled "{name}"{over}'
+            where = f'on cases labelled "{name}"'
+            in_words = against_limit("invalid_rate", share, limit)
+            reason = Reason(f"invalid rate {beyond(share, limit)} {where}", f"{where}, {in_words}")
+            yield of_pool(reason, evidence)
     if invalid > limit or classes_past:
         yield from invalid_advice(summary, version)
     new = evidence.newly_labelled
     if new and new.cases < evidence.cases:
         for check in clear_breaches(new, thresholds):
-            yield f"{check.breach} on the {new.cases} {NEWLY_LABELLED} cases{over}"
+            yield of_pool(check.reason(f"on the {new.cases} {NEWLY_LABELLED} cases"), evidence)
     # On a scale, invalid replies count as the farthest score, and so look inverted too.
     if breaches and invalid < 0.25 and _looks_inverted(evidence):
         yield (
             "the judge says the opposite of the humans, so the labels may be inverted: "
             "check gold.values and verdicts"
         )
+
+
+def _breach(check: ThresholdCheck, last: Summary, evidence: Summary, version: Version) -> Reason:
+    """A figure past its threshold. Kappa is no share of anything, so a count goes before it."""
+    reason = of_pool(check.reason(), evidence)
+    if check.name != "kappa":
+        return reason
+    is_ordered = version.judge_kind.is_ordered
+    wrong = "its scores are too far from people's" if is_ordered else disagreement(last)
+    return Reason(reason, f"{wrong}: {reason.plain}")
+
+
+def _critical_miss(evidence: Summary) -> Reason:
+    missed, critical = evidence.critical_missed, counted(evidence.critical_cases, "critical case")
+    when = (
+        f" in at least one of {evidence.runs} pooled runs" if isinstance(evidence, Pooled) else ""
+    )
+    return Reason(
+        f"missed {missed} of {critical}{when}",
+        f"{over_runs(evidence)}it has missed {missed} of {critical}, which it must never get wrong",
+    )
 
 
 def _looks_inverted(summary: Summary) -> bool:
@@ -135,5 +182,30 @@ def _outweighed(summary: Summary, pooled: Pooled, thresholds: TrustThresholds) -
     """A remark on each figure that is past its threshold in the last run, but not in the pool."""
     for check in checks(summary, thresholds):
         if check.past(check.figure.value):
-            value = getattr(pooled, check.name).value
-            yield f"{check.breach} in the last run, but is {value:.2f}{pooled_over(pooled)}"
+            name, _, limit = check
+            value = getattr(pooled, name).value
+            yield Reason(
+                f"{check.breach} in the last run, but is {beside(value, limit)}"
+                f"{pooled_over(pooled)}",
+                f"in the last run {check.in_words}, but over {pooled.runs} runs that is "
+                f"{amount(name, value, limit)}",
+            )
+
+
+def _close_calls(evidence: Summary, thresholds: TrustThresholds) -> Iterator[str]:
+    """A remark on each figure that meets its threshold, though its interval reaches past it."""
+    for check in checks(evidence, thresholds):
+        name, figure, limit = check
+        worst = figure.low if name == "kappa" else figure.high
+        if check.past(worst):
+            digits = digits_apart(worst, limit)
+            value, threshold, low, high = (
+                f"{number:.{digits}f}" for number in (figure.value, limit, figure.low, figure.high)
+            )
+            yield Reason(
+                f"{FIGURE_NAMES[name]} {value}{pooled_over(evidence)} meets its threshold, but "
+                f"{threshold} lies inside its interval of {low} to {high}: more labels would "
+                "settle it",
+                f"{MEANINGS[name]} could be {amount(name, worst, limit)}, past its limit of "
+                f"{limit_of(name, limit)}: more labels would settle it",
+            )

@@ -37,7 +37,11 @@ def test_false_passes_are_listed_first():
 @pytest.mark.parametrize("scale", [2, 3, 7, 11])
 def test_an_estimate_on_its_threshold_is_not_past_it(scale):
     run = pass_fail(pp=35 * scale, pf=15 * scale, fp=5 * scale, ff=45 * scale)
-    assert trust(run) == ("trusted", [])
+    status, reasons = trust(run)
+    assert (status, len(reasons)) == ("trusted", 2)
+    assert reasons[0].startswith(
+        "false-positive rate 0.10 meets its threshold, but 0.10 lies inside"
+    )
 
 
 @pytest.mark.parametrize(
@@ -193,7 +197,9 @@ def test_an_unknown_rate_is_not_zero():
     ],
 )
 def test_the_fewest_fails_that_earn_trust(limits, fewest):
-    assert trust(pass_fail(pp=100, ff=fewest), **limits) == ("trusted", [])
+    status, remarks = trust(pass_fail(pp=100, ff=fewest), **limits)
+    assert status == "trusted"
+    assert all("lies inside its interval" in remark for remark in remarks)
     status, [reason] = trust(pass_fail(pp=100, ff=fewest - 1), **limits)
     assert status == "inconclusive"
     assert reason.endswith(" 1 more that should fail")

@@ -80,8 +80,6 @@ def gives_the_recorded_answers(daemon, recorded):
         run.update(state="running", finished_at=None)
     recorded.gauges["judge_run_active"]["judge=grader"] = 1
 
-    for answer in recorded.api.values():
-        drop_close_calls(answer)
     for path, answer in recorded.api.items():
         given = read_answer(daemon.http, f"/api/v1/{path}")
         if path.endswith("/gold"):  # That release exported the cases, and this one every row.
@@ -148,23 +146,6 @@ def raises_the_alarm_without_learning_again(daemon, recorded, project, provider)
     assert (trigger["kind"], run["model_changed"]) == ("model_change", True)
     # A canary that had to learn again would say that the change came before its setup.
     assert "canary replies changed" in trigger["evidence"]
-
-
-def drop_close_calls(answer):
-    """Format 0001 remarked on a `trusted` judge whose threshold lay inside an interval.
-
-    Only "shop" and its four runs have such remarks. With no false pass in over 20 human fails
-    they rule out a clearly bad judge, so they stay `trusted`, and no recorded status changes.
-    """
-    if isinstance(answer, list):
-        for each in answer:
-            drop_close_calls(each)
-    elif isinstance(answer, dict):
-        if answer.get("status") == "trusted":
-            assert "shop" in (answer.get("name"), answer.get("judge"))
-            assert all("lies inside its interval" in reason for reason in answer["reasons"])
-            answer["reasons"] = []
-        drop_close_calls(list(answer.values()))
 
 
 def without_new_fields(given, recorded):

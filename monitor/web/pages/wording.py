@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
 
-from monitor.core.phrases import counted, money, relative
+from monitor.core.in_words import MEANINGS, deed, percent
+from monitor.core.phrases import beside, counted, money, relative
+from monitor.core.reason import plain
 from monitor.core.records import as_text
 from monitor.core.scale import number_text
 from monitor.core.summary import FIGURE_NAMES
@@ -14,6 +16,11 @@ from monitor.core.text import shorten
 def sentence(text: str) -> str:
     """The text with a capital at its start and a full stop at its end."""
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "…")) else ".")
+
+
+def figure(value: float, limit: float | None = None) -> str:
+    """A value to two decimals, or to as many as tell it from the threshold beside it."""
+    return f"{value:z.2f}" if limit is None else beside(value, limit)
 
 
 def query(values: dict[str, Any]) -> str:
@@ -28,7 +35,11 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "money": money,
     "shorten": shorten,
     "utc": "{:%Y-%m-%d %H:%M} UTC".format,
-    "figure": "{:z.2f}".format,
+    "figure": figure,
+    "percent": percent,
+    "plain": plain,
+    "deed": deed,
+    "meaning": MEANINGS.__getitem__,
     "threshold": lambda limit: f"{limit:.2f}" if round(limit, 2) == limit else f"{limit:g}",
     "figure_name": lambda name: FIGURE_NAMES[name].capitalize(),
     "as_text": as_text,

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from monitor.cli.main import main
-from monitor.config import gold, judge, traffic
+from monitor.config import criteria, gold, judge, traffic
 from monitor.config.provider import ProviderConfig
 from monitor.config.settings import Settings
 from monitor.config.values import Source
@@ -31,6 +31,8 @@ _TABLES: dict[str, type[BaseModel]] = {
     "`[judges.NAME.traffic.embeddings]`": traffic.EmbeddingsConfig,
     "A source: `rubric`, `system` or `gold.path` as a table": Source,
 }
+_SET_BY_THE_LOADER = {"criterion_of"}
+_CRITERIA = "Several things that one reply rates, each a [judge of its own](judges.md#criteria)."
 
 
 def generated() -> dict[Path, str]:
@@ -52,11 +54,33 @@ def table(title: str, headings: Iterable[str], rows: Iterable[Iterable[str]]) ->
 def _keys() -> Iterator[str]:
     for title, model in _TABLES.items():
         rows = [
-            (f"`{key}`", _default(field), f"{field.description}{_choices(field)}")
+            (f"`{key}`", _default(field), _meaning(field))
             for key, field in model.model_fields.items()
-            if field.description
+            if field.description and key not in _SET_BY_THE_LOADER
         ]
+        if model is judge.JudgeConfig:  # The loader takes this key out before the model sees it.
+            rows.append(("`criteria`", "", _CRITERIA))
         yield table(title, ("Key", "Default", "Meaning"), rows)
+    yield table("`[judges.NAME.criteria.NAME]`", ("Key", "Meaning"), _criterion_keys())
+
+
+def _criterion_keys() -> Iterator[tuple[str, str]]:
+    for key in criteria.GOLD_KEYS:
+        yield f"`{key}`", f"In place of the judge's `gold.{key}`."
+    for key in criteria.JUDGE_KEYS:
+        if key in criteria.ADDED_TO:
+            yield f"`{key}`", "Laid over the judge's, key by key."
+        elif key in criteria.FINDING_KEYS:
+            yield f"`{key}`", "Where its verdict is. Either of these replaces both of the judge's."
+        elif key == "renamed_from":
+            yield f"`{key}`", "Its former name in full, such as `support.style`."
+        else:
+            yield f"`{key}`", "In place of the judge's."
+
+
+def _meaning(field: FieldInfo) -> str:
+    """The field's description on one line, as a table's cell must be."""
+    return " ".join(f"{field.description}{_choices(field)}".split())
 
 
 def _default(field: FieldInfo) -> str:

@@ -11,11 +11,11 @@ from monitor.core.text import did_you_mean
 
 Toml = dict[str, Any]
 
-_FINDING_KEYS = ("verdict_field", "verdict_pattern")
+FINDING_KEYS = ("verdict_field", "verdict_pattern")
 _KIND_KEYS = ("scale", "pass_mark", "passing", "verdicts")
 _KIND_GOLD_KEYS = ("values", "answers", "first_wins")
 JUDGE_KEYS = (
-    *_FINDING_KEYS,
+    *FINDING_KEYS,
     "kind",
     *_KIND_KEYS,
     "thresholds",
@@ -26,7 +26,8 @@ JUDGE_KEYS = (
 """The keys of a criterion that stand for the judge's own."""
 GOLD_KEYS = ("label", "values", "verdict", "critical")
 """Those that stand for a key of its `gold` table."""
-_ADDED_TO = ("thresholds", "alert_labels")
+ADDED_TO = ("thresholds", "alert_labels")
+"""Those whose table is laid over the judge's, key by key."""
 _NAME = re.compile(r"[A-Za-z0-9_-]+")
 _EXAMPLE = 'criteria.tone = { verdict_field = "tone", label = "tone_ok" }'
 
@@ -54,7 +55,7 @@ def table_of(name: str, parent: Toml, where: str) -> Toml:
         if key in GOLD_KEYS:
             if isinstance(table.setdefault("gold", {}), dict):
                 table["gold"] = table["gold"] | {key: value}
-        elif key in _ADDED_TO and isinstance(value, dict) and isinstance(table.get(key), dict):
+        elif key in ADDED_TO and isinstance(value, dict) and isinstance(table.get(key), dict):
             table[key] = table[key] | value
         else:
             table[key] = value
@@ -93,8 +94,8 @@ def _check_keys(own: Toml, where: str) -> None:
 def _inherited(parent: Toml, own: Toml) -> Toml:
     """The parent's keys, less those that the criterion's own choices rule out."""
     left_out = ["criteria"]
-    if any(key in own for key in _FINDING_KEYS):
-        left_out += _FINDING_KEYS
+    if any(key in own for key in FINDING_KEYS):
+        left_out += FINDING_KEYS
     if "verdicts" in own:
         left_out += ["scale", "pass_mark"]
     if "scale" in own:

@@ -1,59 +1,48 @@
-"""The manual's links lead somewhere, and its examples work."""
+"""The manual's links lead somewhere, and its lists are whole."""
 
-import json
 import re
-import shutil
-import tomllib
-from pathlib import Path
 
 import pytest
-import tomli_w
+import yaml
 
-from monitor.config.load import load_config
-
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+from tests.docs.manual import DOCS, PAGES, README, ROOT, every_page, prose
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)(?:#([^)]+))?\)", page.read_text()):
         linked = page.parent / target if target else page
         assert linked.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.M)
-            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+        assert not anchor or anchor in anchors(linked), f"{target}#{anchor}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_config_examples_use_only_real_keys(page, tmp_path):
-    for example in blocks(page, "toml"):
-        table = tomllib.loads(example)
-        if not table.keys() & {"judges", "providers", "defaults"}:
-            table = {"judges": {"example": table}}
-        (tmp_path / "config.toml").write_text(tomli_w.dumps(table))
-        assert "unknown key" not in str(load_config(tmp_path / "config.toml").problems), example
+def test_the_pages_that_code_and_alerts_name_exist():
+    suffixes = (".py", ".html", ".yml", ".yaml")
+    files = [*(ROOT / "monitor").rglob("*"), *(ROOT / "deploy").rglob("*")]
+    files = [file for file in files if file.suffix in suffixes] + [ROOT / "config.example.toml"]
+    named = {name for file in files for name in re.findall(r"docs/([\w-]+\.md)", file.read_text())}
+    assert named <= {page.name for page in PAGES}
 
 
-def calibrated(project, provider, config):
-    shutil.copytree(ROOT / "docs/example", project.folder / "docs/example")
-    project.write("config.toml", f'{config}\n[providers.anthropic]\nbase_url = "{provider.url}"\n')
-    provider.answer = lambda call: "It follows the policy.\nVerdict: pass"
-    assert project.run("check").returncode == 0
-    [run] = json.loads(project.run("calibrate", "--json").stdout)
-    return run["cases"], run["status"]
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)\)", README.read_text()))
+    assert listed == {page.name for page in DOCS.glob("*.md")}
 
 
-def test_the_example_config_works(project, provider):
-    config = (ROOT / "config.example.toml").read_text()
-    assert calibrated(project, provider, config) == (48, "untrusted")
+def test_the_runbooks_give_each_alerts_severity():
+    rows = re.findall(r"^\| .*", (DOCS / "runbooks.md").read_text(), re.M)
+    groups = yaml.safe_load((ROOT / "deploy/prometheus/alerts.yml").read_text())["groups"]
+    for rule in (rule for group in groups for rule in group["rules"] if "alert" in rule):
+        [row] = [row for row in rows if f"[{rule['alert']}]" in row]
+        assert f"`{rule['labels']['severity']}`" in row, rule["alert"]
 
 
-def test_the_readmes_config_works(project, provider):
-    for name in ("support.md", "support.csv"):
-        shutil.copy(ROOT / "docs/example" / name, project.folder)
-    assert calibrated(project, provider, blocks(PAGES[0], "toml")[0]) == (48, "untrusted")
+@every_page
+def test_the_benchmarks_that_a_page_names_exist(page):
+    for name in re.findall(r"-m\s+benchmarks\.(\w+)", page.read_text()):
+        assert (ROOT / "benchmarks" / f"{name}.py").exists(), name

@@ -79,19 +79,25 @@ class Provider:
         judge: str,
         urgent: bool = False,
         awaited: bool = False,
+        before_attempt: Callable[[], object] = lambda: None,
         on_wasted_attempt: Callable[[], object] = lambda: None,
     ) -> Reply:
         """The judge's reply to one prompt.
 
         An `urgent` call goes before the others. An `awaited` one has a person waiting for it, and
         may take the whole rate limit. A wasted attempt gave no reply, but may have been billed.
+        `before_attempt` can raise, to drop a call that has stopped being wanted while it waited.
         """
         adapter = await self.prepare()
         await adapter.get_ready(version)
         cache = NO_CACHE
         if adapter.can_cache(version, prompt):
             cache = await self._cache_warmer.plan(version)
-        attempt = partial(adapter.complete, version, prompt, cache.mark_prefix)
+
+        def attempt() -> Awaitable[AdapterResult[Completion]]:
+            before_attempt()
+            return adapter.complete(version, prompt, cache.mark_prefix)
+
         caller = Caller(judge, version.model, urgent, awaited)
         try:
             result, latency = await self._call(

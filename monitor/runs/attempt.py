@@ -24,6 +24,9 @@ from monitor.store.tables import Judge, Lease, Run, State
 
 Answered = Sequence[tuple[Question, Reply]]
 
+_CUT_SHORT = (State.SUPERSEDED, State.CANCELLED)
+"""Such a run keeps the calls that were in flight, since a later one may go on from it."""
+
 
 class Attempt:
     """A claimed run with its version and cases loaded.
@@ -58,6 +61,11 @@ class Attempt:
         """Like `holding`, but safe while replies are being saved, as it leaves the run alone."""
         with self.db.write() as session:
             yield session, lifecycle.lock_claimed_judge(session, self._claim)
+
+    def check_not_lost(self) -> None:
+        """Raise LeaseLostError if the run is known to have moved on. This alone does not block."""
+        if self._claim.is_lost:
+            raise LeaseLostError
 
     def unanswered(self) -> list[Question]:
         """The questions that have no judgment yet, in the order in which to ask them."""
@@ -114,8 +122,7 @@ class Attempt:
         with self.db.write() as session:
             run.judge = lock_judge_unchanged(session, run.judge)  # It may have been renamed.
             held = is_held(session, self._claim.lease)
-            # A superseded run keeps the calls that were in flight, as its version may return.
-            may_save = held or session.get_one(Run, run.id).state == State.SUPERSEDED
+            may_save = held or session.get_one(Run, run.id).state in _CUT_SHORT
             is_new = may_save and gathering.count_replies(session, run, counts)
             if is_new or not held:  # Billed, whoever has the run.
                 record_spend(session, run.judge, paid, self.db.now())
@@ -129,6 +136,7 @@ class Attempt:
         if may_save:
             run.sqlmodel_update(counts._asdict())
         if not held:
+            self._claim.is_lost = True
             raise LeaseLostError
 
     def _cost(self, paid: Sequence[Reply]) -> float | None:

@@ -44,6 +44,7 @@ class DirectCalls(Calls):
             judge=self._attempt.run.judge,
             urgent=self._urgency > Urgency.ROUTINE,
             awaited=self._urgency == Urgency.REQUESTED,
+            before_attempt=self._attempt.check_not_lost,
             on_wasted_attempt=self._permits.note_wasted,
         )
 

@@ -48,7 +48,7 @@ class Executor:
         try:
             completed = await self._try(provider, claim)
         except LeaseLostError:
-            about.info("run superseded or taken over")
+            about.info("run superseded, cancelled or taken over")
         except StorageError as error:
             about.warning("run interrupted", cause=error.cause, error=str(error))
         except Exception as error:

@@ -1,11 +1,12 @@
-"""Move a run from state to state. Only this, `gathering` and `endings` change a run.
+"""Move a run from state to state. Only this, `gathering`, `endings` and `cancel` change a run.
 
     queued -> running -> complete
                 |  ^
                 v  | retry
                failed
 
-A queued or running run, or a failed one that waits for its retry, can also become `superseded`.
+A queued or running run, or a failed one that waits for its retry, can also become `superseded`,
+or `cancelled` by a person.
 
 Each function needs the judge's row locked (`store.judges.lock_judge`), or takes that lock itself.
 A running run belongs to the worker that has its lease, and to nobody between looks at a batch.
@@ -43,6 +44,8 @@ class Claim:
     run: Run
     """The worker's copy of the row."""
     lease: Lease
+    is_lost: bool = False
+    """The worker has noticed that the lease is no longer its own."""
 
 
 def lease_name(run_id: int) -> str:

@@ -15,25 +15,32 @@ REPLIES_LAST = timedelta(days=1)
 class ReusableRuns(NamedTuple):
     complete: Run | None = None
     unfinished: Run | None = None
-    """One that came after it, and was superseded or failed with some replies saved."""
+    """One that came after it, and was superseded, cancelled or failed with some replies saved."""
 
 
 def reusable_runs(session: Session, judge: Judge, run: Run, now: datetime) -> ReusableRuns:
     """The newest runs of the same version whose replies still stand for the model in service."""
     reuse = rule_of(run).reuse
-    if reuse < Reuse.RECENT_RUNS or judge.model_doubted_at:
+    if reuse == Reuse.NOTHING or judge.model_doubted_at:
         return ReusableRuns()
     recent = _runs_since_model_change(session, run, now)
     same_version = [each for each in recent if each.version == run.version and each.judged]
+    unfinished = _cut_short(same_version[0], now) if same_version else None
+    if reuse == Reuse.FAILED_RUN:  # A failed run itself is taken over as this one starts.
+        was_cancelled = unfinished and unfinished.state == State.CANCELLED
+        return ReusableRuns(unfinished=unfinished if was_cancelled else None)
     complete = next((each for each in same_version if each.state == State.COMPLETE), None)
     last = last_complete(session, judge)
     if reuse == Reuse.LAST_RUN and last and last.version == run.version:
         complete = last
     elif complete and not is_fresh(complete.checked_at, now):
         complete = None
-    newest = next(iter(same_version), None)
-    usable = newest and newest.state != State.COMPLETE and is_fresh(newest.started_at, now)
-    return ReusableRuns(complete, newest if usable else None)
+    return ReusableRuns(complete, unfinished)
+
+
+def _cut_short(run: Run, now: datetime) -> Run | None:
+    """The ended run, if it did not complete and its replies still count."""
+    return run if run.state != State.COMPLETE and is_fresh(run.started_at, now) else None
 
 
 def same_model_since(judge: Judge, now: datetime) -> datetime:

@@ -22,7 +22,7 @@ class Reuse(IntEnum):
 
     NOTHING = 0
     FAILED_RUN = 1
-    """Those of a failed run of the same version and gold set, while they are under a day old."""
+    """Those of a failed or cancelled run of the same version, while they are under a day old."""
     RECENT_RUNS = 2
     """Those of any run of the same version, while they are under a day old."""
     LAST_RUN = 3

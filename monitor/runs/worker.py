@@ -14,7 +14,7 @@ from monitor.runs.execute import Executor
 from monitor.runs.hooks import Hooks
 from monitor.runs.lifecycle import Claim
 from monitor.runs.rules import Urgency, rule_of
-from monitor.store.tables import PENDING, Lease, Run
+from monitor.store.tables import PENDING, Run
 
 RUNS_PER_LANE = 8
 GRACE_SECONDS = 8
@@ -32,7 +32,7 @@ class Lane(NamedTuple):
 
 class _Execution(NamedTuple):
     lane: Lane
-    lease: Lease
+    claim: Claim
     task: asyncio.Task[None]
 
 
@@ -73,12 +73,13 @@ class Worker:
         provider = self._ctx.providers.get(lane.provider)
         task = asyncio.create_task(self._executor.execute(provider, claim))
         task.add_done_callback(lambda _: self._ctx.wake_worker())
-        self._executions.append(_Execution(lane, claim.lease, task))
+        self._executions.append(_Execution(lane, claim, task))
 
     def _cancel_lost(self, own_tokens: set[str]) -> None:
-        """Cancel runs that have lost their lease, so that hanging calls free the provider."""
+        """Stop the runs that have lost their lease: new calls at once, and hanging ones soon."""
         for execution in self._executions:
-            if execution.lease.token not in own_tokens:
+            if execution.claim.lease.token not in own_tokens:
+                execution.claim.is_lost = True
                 asyncio.get_running_loop().call_later(GRACE_SECONDS, execution.task.cancel)
 
     def _own_tokens(self) -> set[str]:
@@ -94,7 +95,7 @@ class Worker:
 
     def _claim_due(self, standings: list[Standing]) -> list[tuple[Lane, Claim]]:
         """Claim as many runs as their lanes have room for, the most urgent and oldest first."""
-        own = {execution.lease.name for execution in self._executions}
+        own = {execution.claim.lease.name for execution in self._executions}
         in_lane = Counter(execution.lane for execution in self._executions)
         due = self._due_runs(standings, own)
         due.sort(key=lambda each: (-each[0].urgency, each[1].id))

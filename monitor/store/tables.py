@@ -37,6 +37,7 @@ class State(StrEnum):
     COMPLETE = "complete"
     FAILED = "failed"
     SUPERSEDED = "superseded"
+    CANCELLED = "cancelled"
 
 
 OPEN = (State.QUEUED, State.RUNNING)

@@ -14,12 +14,13 @@ from monitor.core.version import Version
 from monitor.judges.criteria import criteria_of, judges_named
 from monitor.labels.gold import cases_set_aside
 from monitor.replica.context import Context
+from monitor.runs.cancel import BatchNotCancelledError, cancel_run
 from monitor.store.gold import load_fields
 from monitor.store.gold_rows import origins
 from monitor.store.judges import load_version
 from monitor.store.judgments import Only, list_judgments
 from monitor.store.spend import spend_of
-from monitor.store.tables import IN_HISTORY, OPEN, JudgeNotes, Run
+from monitor.store.tables import IN_HISTORY, OPEN, JudgeNotes, Run, State
 from monitor.triggers.gold_review import NothingToAcceptError, accept_gold
 from monitor.triggers.manual import request_with_siblings
 from monitor.web.inputs import MAX_ID, Ctx, CtxForParents, Offset, PageSize
@@ -151,6 +152,32 @@ def get_run(ctx: Ctx, id: RunId) -> RunJson:
     with ctx.db.read() as session:
         run, version = _run(session, id)
     return RunJson.of(run, version, ctx.standings.one(run.judge, removed_too=True))
+
+
+@router.post("/runs/{id}/cancel")
+async def cancel(ctx: Ctx, id: RunId) -> RunJson:
+    """Stop a run's calls and batches, with its judge's other criteria. 409 if it has ended.
+
+    If more than a request caused it, the check is still owed: `successor_id` waits a day.
+    """
+    await cancel_by(ctx, id, "a caller of the API")
+    run = await run_in_threadpool(get_run, ctx, id)
+    if run.state != State.CANCELLED:
+        raise HTTPException(409, f"Run {id} has ended already: it is {run.state}.")
+    return run
+
+
+async def cancel_by(ctx: Context, run_id: int, by: str) -> None:
+    """`cancel_run`, with 404 if there is no such run and 502 if its batch goes on."""
+
+    def find() -> Run:
+        with ctx.db.read() as session:
+            return _run(session, run_id)[0]
+
+    try:
+        await cancel_run(ctx, await run_in_threadpool(find), by)
+    except BatchNotCancelledError as error:
+        raise HTTPException(502, str(error)) from None
 
 
 @router.get("/runs/{id}/version")

@@ -95,7 +95,7 @@ def test_another_replica_finishes_the_run_of_a_silent_one(project, provider, blo
     if blow == signal.SIGSTOP:
         provider.answer = lambda call: "PASS"
         victim.process.send_signal(signal.SIGCONT)
-        eventually(lambda: victim.events("run superseded or taken over"))
+        eventually(lambda: victim.events("run superseded, cancelled or taken over"))
         assert victim.runs() == [run]
 
 

@@ -13,6 +13,7 @@ from monitor.web.pages import (
     labelling,
     overview,
     run,
+    run_controls,
     runbooks,
     sign_in,
 )
@@ -33,7 +34,7 @@ def mount(app: FastAPI) -> None:
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for open_page in (sign_in, runbooks):
         app.include_router(open_page.router, include_in_schema=False)
-    for page in (overview, judge, run, export, labelling, corrections, demo_controls):
+    for page in (overview, judge, run, run_controls, export, labelling, corrections, demo_controls):
         app.include_router(
             page.router, include_in_schema=False, dependencies=[Depends(require_user)]
         )

@@ -12,7 +12,7 @@ from monitor.labels.gold import cases_set_aside
 from monitor.store import history
 from monitor.store.spend import spend_of, spent_under_cap
 from monitor.store.tables import JudgeNotes, Run, State
-from monitor.triggers.manual import request_run, why_over_cap
+from monitor.triggers.manual import why_over_cap
 from monitor.web.api import accept_or_refuse
 from monitor.web.inputs import Ctx, Offset
 from monitor.web.pages import cases
@@ -77,18 +77,6 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
         over_cap=why_over_cap(ctx, name),
         **listing,
     )
-
-
-@router.post("/judges/{name}/recalibrate")
-def recalibrate(
-    request: Request, ctx: Ctx, name: str, user: CurrentUser, form: FormFields
-) -> Response:
-    ctx.standings.one(name)
-    request.app.state.recalibrations.admit(name)
-    over_cap = form.get("over_cap") == "true"
-    if over_cap or not why_over_cap(ctx, name):  # Otherwise the page asks for a confirmation.
-        request_run(ctx, name, f"requested by {user.name}", over_cap=over_cap)
-    return redirect(request, f"/judges/{name}")
 
 
 @router.post("/judges/{name}/gold/accept")

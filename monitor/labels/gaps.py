@@ -24,11 +24,22 @@ from monitor.store.judges import load_version
 _MOST_DRAWN = GIVE_UP_AFTER + 50
 """With some to spare for skips. Once a gap has a few cases, later windows no longer show it."""
 _NEARLY_ALL = 0.8
+_ENOUGH_DRAWN = 30
+
+
+def area_draws(session: Session, judge_name: str) -> Sequence[Draw]:
+    """The judge's draws from areas, for a reader that does not hold its lock."""
+    return session.exec(select(Draw).where(Draw.judge == judge_name, Draw.purpose == "gap")).all()
+
+
+def gap_of(draw: Draw) -> Gap:
+    assert draw.gap
+    return draw.gap
 
 
 def area_of(draws: Draws, draw: Draw) -> Area:
     """The area as statuses see it. Labels for nearly all of its records are all there can be."""
-    gap = _gap(draw)
+    gap = gap_of(draw)
     given = len(draws.labelled(draw))
     is_census = (
         max(LONGEST_ROUND, _NEARLY_ALL * len(draw.items)) <= given < GIVE_UP_AFTER
@@ -64,7 +75,8 @@ def follow_gap(
     `offers` are the gap's records, in random order. They join an area that is still unsettled.
     """
     for draw in draws.of("gap"):
-        if not (uncovered or draws.labelled(draw)):
+        has_cases = draws.labelled(draw) or gap_of(draw).added_cases
+        if not (uncovered or has_cases):
             draws.drop(draw)
     unsettled = [draw for draw in draws.of("gap") if gap_progress(draws, draw).needed]
     if unsettled:
@@ -74,7 +86,9 @@ def follow_gap(
     if not fresh:
         return False
     draw = draws.begin("gap")
-    draw.gap = Gap(share=uncovered)
+    gold = draws.last_run.gold if draws.last_run else draws.judge.gold  # A run's is kept for good.
+    assert gold
+    draw.gap = Gap(share=uncovered, gold_before=gold)
     draws.extend(draw, fresh[:_MOST_DRAWN])
     return True
 
@@ -89,7 +103,7 @@ def follow_version(draws: Draws, draw: Draw) -> None:
 
 def note_stall(draws: Draws, draw: Draw, progress: Progress) -> None:
     """Record whether the area needs labels and has no record left to offer."""
-    gap = _gap(draw)
+    gap = gap_of(draw)
     is_stalled = progress.to_offer > 0 and not draws.open_items(draw)
     stalled_at = (gap.stalled_at or draws.now) if is_stalled else None
     draw.gap = gap.model_copy(update={"stalled_at": stalled_at})
@@ -97,26 +111,26 @@ def note_stall(draws: Draws, draw: Draw, progress: Progress) -> None:
 
 def cases_of_stalled_areas(session: Session, judge_name: str) -> set[str]:
     """The cases that coverage must leave out, so that their area's gap shows again."""
-    draws = session.exec(select(Draw).where(Draw.judge == judge_name, Draw.purpose == "gap"))
-    return {item for draw in draws if _gap(draw).stalled_at for item in draw.items}
+    stalled = (draw for draw in area_draws(session, judge_name) if gap_of(draw).stalled_at)
+    return {item for draw in stalled for item in (*draw.items, *gap_of(draw).added_cases)}
 
 
 def measure_areas(draws: Draws, record: TrackRecord) -> None:
     """Give each area the figures of its own cases in a run that has just completed."""
     for draw in draws.of("gap"):
         # A rubric with other columns gives the same records other ids.
-        texts = load_fields(draws.session, draw.items).values()
+        texts = load_fields(draws.session, _own_cases(draws, draw)).values()
         shown = filter(None, (shown_to(record.version, fields) for fields in texts))
         ids = {case for fields in shown for case in ids_of(record.version, fields)}
         own = record.only(ids)
         figures = area_figures(own) if own.cases else AreaFigures(cases=0)
-        draw.gap = _gap(draw).model_copy(update={"figures": figures})
+        draw.gap = gap_of(draw).model_copy(update={"figures": figures})
 
 
 def _continue(
     draws: Draws, draw: Draw, offers: Sequence[Offer], uncovered: float, closed_at: datetime
 ) -> None:
-    gap = _gap(draw)
+    gap = gap_of(draw)
     fresh = draws.distinct(offers, besides=draw)
     room = _MOST_DRAWN - len(draws.labelled(draw)) - len(draws.open_items(draw))
     draws.extend(draw, fresh[: max(room, 0)])
@@ -127,6 +141,7 @@ def _continue(
     draw.gap = gap.model_copy(update={"share": max(gap.share, uncovered), "is_used_up": is_used_up})
 
 
-def _gap(draw: Draw) -> Gap:
-    assert draw.gap
-    return draw.gap
+def _own_cases(draws: Draws, draw: Draw) -> list[str]:
+    """The ids that the area is judged by. Rows that people chose give way to a random sample."""
+    has_a_sample = len(draws.labelled(draw)) >= _ENOUGH_DRAWN
+    return draw.items if has_a_sample else [*draw.items, *gap_of(draw).added_cases]

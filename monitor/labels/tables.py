@@ -16,6 +16,12 @@ class Gap(BaseModel):
 
     share: float
     """The most of a window that it has left uncovered."""
+    gold_before: str
+    """The gold set that lacked it."""
+    added_cases: list[str] = []
+    """The cases that were added to the gold files since, and lie in the area."""
+    last_placed: str | None = None
+    """Names the cases that were last searched for those."""
     figures: AreaFigures = AreaFigures(cases=0)
     stalled_at: datetime | None = None
     """Since when it has needed labels and had no record to offer."""

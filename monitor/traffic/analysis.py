@@ -3,11 +3,13 @@
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from monitor.core.cases import Fields
 from monitor.core.traffic_status import Topic
+from monitor.labels.added_cases import AddedCases, cases_to_place
 from monitor.labels.gaps import cases_of_stalled_areas
 from monitor.store.database import Database
 from monitor.store.gold import load_fields, load_members
@@ -18,6 +20,7 @@ from monitor.traffic.queueing import SampledRecord
 from monitor.traffic.records import compared_fields
 from monitor.traffic.stats.coverage import TooFew, measure_coverage
 from monitor.traffic.stats.graph import Mask
+from monitor.traffic.stats.membership import lie_in_area
 from monitor.traffic.stats.memory import Remembered, after_shift, trimmed
 from monitor.traffic.stats.profile import Embedded, Profile, text_key
 from monitor.traffic.stats.shift import find_shift
@@ -50,10 +53,11 @@ class Analysis:
             packed = load_profiles(session, [each.id for each in assignment.compared])
             members = load_members(session, assignment.gold) if assignment.gold else []
             stalled = cases_of_stalled_areas(session, window.judge)
-            members = [member for member in members if member.id not in stalled]
+            counted = [member for member in members if member.id not in stalled]
             # An id is a hash, so this is a random sample, and the same one every time.
-            self._members = sorted(members, key=lambda m: (not m.from_queue, m.id))[:GOLD_CASES]
+            self._members = sorted(counted, key=lambda m: (not m.from_queue, m.id))[:GOLD_CASES]
             texts = load_fields(session, (member.id for member in self._members))
+            self._added = list(cases_to_place(session, window.judge, members))
             weights = session.get(GoldWeights, window.judge) if window.compared else None
 
         self._cases = [texts[member.id] for member in self._members]
@@ -100,6 +104,7 @@ class Analysis:
             findings.why_unknown = _WHY_UNKNOWN["cases"]
         elif self._gold_fields:
             in_gap = self._add_coverage(findings)
+            findings.in_areas = [self._only_in_area(added) for added in self._added]
         rows = self._rows_by_position(window)
         findings.topics = self._topics(window, in_gap, rows)
         findings.sample = [
@@ -171,6 +176,11 @@ class Analysis:
             packed=b"" if self._space == SPACE else gold.pack(),
         )
         return coverage.in_gap
+
+    def _only_in_area(self, added: AddedCases) -> AddedCases:
+        fields = self._gold_fields
+        found = lie_in_area(list(added.cases.values()), added.inside, added.outside, fields)
+        return added._replace(cases=dict(compress(added.cases.items(), found)))
 
     def _rows_by_position(self, window: Profile) -> dict[int, TrafficSample]:
         """The sample's rows, matched to the profile by text, as retention may have taken some."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from monitor.core.traffic_status import Topic
+from monitor.labels.added_cases import AddedCases
 from monitor.traffic.queueing import SampledRecord
 from monitor.traffic.tables import GoldWeights
 
@@ -39,4 +40,6 @@ class Findings:
     """What the gaps are about."""
     sample: list[SampledRecord] = field(default_factory=list)
     """The window's records that still have their text, in random order."""
+    in_areas: list[AddedCases] = field(default_factory=list)
+    """The gold files' newer cases that lie in each area."""
     weights: GoldWeights | None = None

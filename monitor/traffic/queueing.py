@@ -10,6 +10,7 @@ from monitor.core.cases import Fields, case_id
 from monitor.core.track_record import TrackRecord
 from monitor.core.version import Version
 from monitor.labels import audits
+from monitor.labels.added_cases import AddedCases, join_areas
 from monitor.labels.draws import Draws
 from monitor.labels.gaps import follow_gap, measure_areas
 from monitor.labels.gold_draw import add_to_gold_draw
@@ -41,6 +42,7 @@ def draw_queue(
     gold: str | None,
     window: TrafficWindow,
     sample: Sequence[SampledRecord],
+    in_areas: Sequence[AddedCases],
     now: datetime,
 ) -> None:
     """Draw from a window that has been analysed against `gold`. `sample` is in random order."""
@@ -52,6 +54,7 @@ def draw_queue(
     kind = draws.version.judge_kind
     offered = [(offer, each) for each in sample if (offer := _offer(draws.version, each))]
 
+    join_areas(draws, in_areas)
     is_new_gap = False
     if gold == judge.gold:  # Or labels may have closed the gap, and another analysis follows.
         in_gap = [offer for offer, record in offered if record.in_gap]

@@ -134,7 +134,9 @@ def _store_findings(
     )
     if findings.shift_test:
         _store_shift_test(session, judge, assignment.window, findings.shift_test, now)
-    draw_queue(session, judge, assignment.gold, assignment.window, findings.sample, now)
+    draw_queue(
+        session, judge, assignment.gold, assignment.window, findings.sample, findings.in_areas, now
+    )
     session.exec(delete(GoldWeights).where(col(GoldWeights.judge) == judge.name))
     if findings.weights:
         session.add(findings.weights)

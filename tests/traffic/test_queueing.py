@@ -2,6 +2,7 @@
 
 import pytest
 
+from monitor.labels.export import export_gold
 from monitor.labels.intake import give_labels
 from tests.support.prometheus import firing_names
 from tests.support.services import eventually
@@ -81,16 +82,50 @@ def test_labels_that_settle_nothing_are_too_close_to_call(project, watched):
     assert (watched.trust().status, standing(watched).queue.advice) == ("inconclusive", "too_close")
 
 
-@on_sqlite
-def test_the_old_gold_set_does_not_dilute_a_bad_area(project, provider, watched):
-    provider.answer = lambda call: (
-        "PASS" if is_about("garden", call.prompt) else judge_by_answer(call)
-    )
-    gold = labelled(records(watched.rng, 600))
+def passes_all_about_gardens(call):
+    return "PASS" if is_about("garden", call.prompt) else judge_by_answer(call)
+
+
+def open_a_gap(project, watched, cases):
+    """Returns the rows of the gold file, which has nothing about gardens."""
+    gold = labelled(records(watched.rng, cases))
     project.add_judge(rows=gold, rubric=RUBRIC, traffic={"window": "1h", "audit_per_month": 0})
     watched.work()
     watched.window()
-    watched.window(new=100)
+    assert watched.window(new=100).uncovered > 0.1
+    return gold
+
+
+@pytest.mark.parametrize("before_the_analysis", ["work", "sync"], ids=["run", "no run"])
+@on_sqlite
+def test_the_old_gold_set_does_not_dilute_rows_that_close_a_gap(
+    project, provider, watched, before_the_analysis
+):
+    provider.answer = passes_all_about_gardens
+    gold = open_a_gap(project, watched, 300)
+    added = records(watched.rng, 30, ["garden"]) + records(watched.rng, 400)
+    project.write_gold(gold + labelled(added))
+    getattr(watched, before_the_analysis)()
+    watched.settle()
+    watched.work()
+    assert watched.traffic().uncovered <= 0.1
+    assert standing(watched).last.summary.false_positive_rate.value < 0.06
+    assert watched.trust().status == "untrusted"
+    assert "from the new area" in watched.trust().reasons[0]
+
+
+def test_rows_that_are_added_to_the_file_can_show_an_area_sound(project, watched):
+    gold = open_a_gap(project, watched, 60)
+    project.write_gold(gold + labelled(records(watched.rng, 80, ["garden"])))
+    watched.work()
+    watched.settle()
+    assert (watched.trust().status, standing(watched).queue.advice) == ("trusted", "stop")
+
+
+@on_sqlite
+def test_the_old_gold_set_does_not_dilute_a_bad_area(project, provider, watched):
+    provider.answer = passes_all_about_gardens
+    open_a_gap(project, watched, 600)
     right = [item for item in watched.queue() if item.fields["answer"] == "right"]
     answer(watched, right[:20])
     watched.work()
@@ -104,6 +139,12 @@ def test_the_old_gold_set_does_not_dilute_a_bad_area(project, provider, watched)
     assert watched.trust().status == "untrusted"
     assert "from the new area" in watched.trust().reasons[0]
     assert watched.traffic().corrected_pass_rate is None
+
+    _, export = export_gold(watched.ctx, "support", None)
+    project.write("support.csv", export.content.decode())
+    watched.work()
+    watched.window(new=100)
+    assert "from the new area" in watched.trust().reasons[0]
 
 
 def test_an_area_with_no_record_left_says_so_and_draws_from_the_next_window(project, watched):

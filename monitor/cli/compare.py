@@ -77,9 +77,9 @@ def _compare_one(
         buyer = Buyer(shelf, show)
         for side in sides:
             buyer.stock(side.variant, base.settings)
-        estimate = Estimator(buyer).estimate(sides)
-        if estimate.calls:
-            _say(expectation(estimate, estimate))
+        estimator = Estimator(buyer)
+        if any(map(buyer.missing, sides)):
+            _say(expectation(estimator.least(sides), estimator.most(sides)))
         uvloop.run(_closing_providers(buyer, measure(buyer, list(plans.values()))))
     return [read_result(buyer, name, plan) for name, plan in plans.items()]
 

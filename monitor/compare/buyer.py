@@ -14,6 +14,7 @@ from monitor.compare.shelf import Shelf
 from monitor.config.settings import Settings
 from monitor.core.cases import QuestionKey
 from monitor.core.comparison import Measured
+from monitor.core.errors import InputError
 from monitor.core.recorded import recorded_reader
 from monitor.core.reply import Reply, Stop
 from monitor.core.verdict import ReadVerdict, SlowPatternError, VerdictReader
@@ -27,7 +28,7 @@ from monitor.runs.failures import Failure
 from monitor.runs.mixing import MixedModelsError
 from monitor.store.judgments import TURNED_AWAY
 
-CANNOT_MEASURE = (ProviderError, MixedModelsError, SlowPatternError)
+CANNOT_MEASURE = (ProviderError, MixedModelsError, SlowPatternError, InputError)
 """The errors that are one variant's, and leave the others as they are."""
 
 Progress = Callable[[str, int, int], object]
@@ -117,6 +118,8 @@ class Buyer:
                     if replies.has_restarted:
                         raise
                     replies.has_restarted = True
+        for side in sides:
+            self.measured(side)  # A pattern may run away on replies that another side bought.
 
     async def ask_again(self, side: Side, questions: Sequence[Question]) -> list[Reply]:
         """New replies to some of a side's questions, which leave the held ones in place."""

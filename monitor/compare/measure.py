@@ -32,7 +32,7 @@ async def _ask_each(buyer: Buyer, sides: Sequence[Side]) -> None:
     try:
         await buyer.ask(sides)
     except CANNOT_MEASURE as error:
-        failed = next(filter(buyer.missing, sides))
+        failed = next(filter(buyer.missing, sides), sides[0])
         has_replies = any(buyer.replies(side.variant).held for side in sides)
         advice = [_RESUME] if has_replies else []
         problem = f"Could not measure {failed.variant.judge}: {explain(error)}"

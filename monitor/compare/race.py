@@ -24,13 +24,13 @@ class Race:
 
     def expectation(self) -> str:
         """What it will cost, from a clear winner after one round to every candidate finishing."""
-        line_up, estimate = self._line_up, Estimator(self._buyer).estimate
+        line_up, estimator = self._line_up, Estimator(self._buyer)
         baseline = line_up.sides(line_up.baseline, self._cases)
         in_full = [line_up.sides(entrant, self._cases) for entrant in line_up.running]
-        most = estimate([*baseline, *(side for sides in in_full for side in sides)])
-        cheapest = min(in_full, key=lambda sides: (estimate(sides).usd, estimate(sides).calls))
+        most = estimator.most([*baseline, *(side for sides in in_full for side in sides)])
+        cheapest = min(in_full, key=lambda sides: estimator.least(sides).usd)
         opening = [side for each in line_up.running for side in line_up.sides(each, FIRST_ROUND)]
-        least = estimate([*baseline, *cheapest, *opening])
+        least = estimator.least([*baseline, *cheapest, *opening])
         field = f"{counted(len(in_full), 'candidate')} on {counted(self._cases, 'case')}"
         return f"{field}. {expectation(least, most)}"
 

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -40,7 +41,8 @@ def test_a_lenient_rubric_is_worse_and_no_database_is_made(compare, project, pro
     done = project.run("compare", "support", "--rubric", "kind.md", "--json")
     result = json.loads(done.stdout)
     assert (done.returncode, result["outcome"]) == (1, "worse")
-    assert done.stderr.startswith("Expect 120 calls, costing about $")
+    expected = re.fullmatch(r"Expect 120 calls, costing about \$(.+) to \$(.+)\.\n", done.stderr)
+    assert float(expected[1]) - 0.01 < result["cost_usd"] < float(expected[2])
     assert result["change"]["differences"]["false_positive_rate"]["value"] == 0.5
     assert [each["now"] for each in result["changed_verdicts"]] == ["false_pass"] * 10
     assert len(provider.calls) == result["calls"] == 120

@@ -60,6 +60,16 @@ def test_a_run_serves_as_the_baseline_and_its_database_is_left_alone(compare, pr
     assert database.read_bytes() == stored
 
 
+def test_a_live_daemons_run_serves_too(compare, project, database_url):
+    project.save(**({"database_url": database_url} if database_url else {}))
+    daemon = project.serve()
+    daemon.settled()
+    runs = daemon.runs()
+    result, baseline_calls = compare("one", "two")
+    assert (baseline_calls, result["configured"]["reused"]) == (0, 60)
+    assert daemon.runs() == runs
+
+
 @pytest.mark.parametrize(
     "statement",
     [

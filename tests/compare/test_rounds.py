@@ -62,7 +62,7 @@ def test_equals_both_finish():
 
 
 def test_one_that_cannot_win_finishes_only_if_it_is_cheaper():
-    judges = judge(false_fails=range(0, 200, 25)), judge(false_fails=range(5, 200, 15))
+    judges = judge(false_fails=range(0, 200, 25)), judge(false_fails=range(5, 200, 13))
     assert race(*judges, costs=[1, 1])[0][1] < CASES
     assert race(*judges, costs=[1, 0.5]) == ([CASES, CASES], 0)
 

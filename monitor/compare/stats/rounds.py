@@ -16,7 +16,8 @@ from monitor.compare.stats.merit import Lead, Yardstick
 from monitor.core.resampling import Codes
 
 FIRST_ROUND = 12
-_GROWTH = 1.3
+_GROWTH = 1.4
+"""Each round ends in a wait for its slowest reply, so smaller steps save calls but cost time."""
 _MARGIN = 0.01
 """A candidate that could end no further than this above the leader is not worth its calls."""
 _SURE = 2.4
@@ -71,7 +72,7 @@ class Rounds:
         return entry.asked, self._meets_limits(entry), round(self._merit(entry, entry.asked), 9)
 
     def _round_after(self, asked: int) -> int:
-        reach = ceil(asked * _GROWTH)
+        reach = max(ceil(asked * _GROWTH), asked + FIRST_ROUND)
         is_nearly_all = reach * sqrt(_GROWTH) > self.cases
         return self.cases if is_nearly_all else reach
 
@@ -94,28 +95,19 @@ class Rounds:
         unbeaten = set()
         for asked in {entry.asked for entry in entries.values()}:
             leader = entries[self._leader(entries, asked)]
-            leads = {
-                number: self._lead(leader, entry, asked)
-                for number, entry in entries.items()
-                if entry.asked == asked
-            }
-            unbeaten |= {number for number, lead in leads.items() if self._may_win(lead, asked)}
-            unbeaten |= self._bargain(entries, leads, leader)
+            for number, entry in entries.items():
+                if entry.asked != asked:
+                    continue
+                lead = self._lead(leader, entry, asked)
+                is_close = lead.gap < _SURE * lead.error
+                if self._may_win(lead, asked) or (is_close and _is_cheaper(entry, leader)):
+                    unbeaten.add(number)
         return unbeaten
 
     def _may_win(self, lead: Lead, asked: int) -> bool:
         """Whether the cases that are left could still put a candidate well ahead of the leader."""
         may_gain = _SURE * lead.error * sqrt(1 - asked / self.cases)
         return lead.gap <= 0 or may_gain > lead.gap + _MARGIN
-
-    def _bargain(self, entries: Entries, leads: Mapping[int, Lead], leader: Entry) -> set[int]:
-        """The cheapest candidate that is not clearly behind, if it saves enough on the leader."""
-        close = [number for number, lead in leads.items() if lead.gap < _SURE * lead.error]
-        costs = {number: cost for number in close if (cost := entries[number].cost) is not None}
-        if not (costs and leader.cost):
-            return set()
-        cheapest = min(costs, key=costs.__getitem__)
-        return {cheapest} if costs[cheapest] <= _WORTH_SAVING * leader.cost else set()
 
     def _leader(self, entries: Entries, asked: int) -> int:
         """The candidate with the most merit on the first cases, of those that have them all."""
@@ -140,3 +132,9 @@ class Rounds:
             (yardstick, codes[: np.searchsorted(places, asked)])
             for (yardstick, places), codes in zip(self.criteria, entry.codes, strict=True)
         ]
+
+
+def _is_cheaper(entry: Entry, leader: Entry) -> bool:
+    if entry.cost is None or not leader.cost:
+        return False
+    return entry.cost <= _WORTH_SAVING * leader.cost

@@ -143,8 +143,8 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.judge }} is clearly worse than in the run before"
-          description: The judge's page shows what set off the run and which verdicts changed.
+          summary: "{{ $labels.judge }} is clearly worse than it was"
+          description: The judge's page says what caused it, and what its figures were before.
 
   # Ways of not knowing whether a judge can be trusted.
   - name: judge-evidence
@@ -259,6 +259,7 @@ groups:
         expr: |
           max without ($replicas) (
             judge_model_changed_timestamp_seconds > time() - 86400
+            or judge_model_changed_timestamp_seconds and judge_regressed_by_model == 1
           )
         labels:
           severity: info

@@ -276,8 +276,8 @@ tests:
         exp_alerts: &regressed
           - exp_labels: { severity: warning, judge: support, team: care }
             exp_annotations:
-              summary: support is clearly worse than in the run before
-              description: The judge's page shows what set off the run and which verdicts changed.
+              summary: support is clearly worse than it was
+              description: The judge's page says what caused it, and what its figures were before.
               judge_url: https://judges.test/judges/support
               runbook_url: https://judges.test/runbooks#judgeregressed
       - eval_time: 65m # during an edit

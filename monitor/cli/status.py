@@ -78,8 +78,8 @@ def _print(judges: list[JudgeJson]) -> None:
 def _remarks(judge: JudgeJson) -> Iterator[str]:
     reasons = judge.reasons if judge.status != "trusted" else []
     yield from reasons
-    if judge.last_run and judge.last_run.regressed:
-        yield "regressed: clearly worse than in the run before"
+    for cause in judge.causes:
+        yield f"regressed: {cause.text}" if cause.regression else cause.text
     yield from (notice for notice in judge.notices if not any(notice in each for each in reasons))
 
 

@@ -13,8 +13,10 @@ from monitor.core.doubts import (
     verdicts_by_side,
 )
 from monitor.core.evidence import MOST_LABELS
+from monitor.core.in_words import percent
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.phrases import counted
+from monitor.core.reason import Reason, within
 from monitor.core.summary import Figures, PassCounts, Summary
 from monitor.core.thresholds import (
     ThresholdCheck,
@@ -52,7 +54,7 @@ class Area(BaseModel):
     def faults(self, thresholds: TrustThresholds) -> list[str]:
         """Each figure that is clearly past its threshold here, in words."""
         where = f"on the {self.figures.cases} cases from {self._name}"
-        return [f"{check.breach} {where}" for check in clear_breaches(self.figures, thresholds)]
+        return [check.reason(where) for check in clear_breaches(self.figures, thresholds)]
 
     def doubts(self, kind: JudgeKind, thresholds: TrustThresholds) -> list[str]:
         """Why its labels so far keep the judge from `trusted`."""
@@ -62,8 +64,8 @@ class Area(BaseModel):
             reasons = [doubt.reason for doubt in area_doubts(self.figures, kind, thresholds)]
         else:
             held = _checks_to_meet(self.figures, kind, thresholds)
-            reasons = [check.breach for check in held if check.past(check.figure.value)]
-        return [f"in {self._name}, {reason}" for reason in reasons]
+            reasons = [check.reason() for check in held if check.past(check.figure.value)]
+        return [within(f"in {self._name}", reason) for reason in reasons]
 
     @property
     def _name(self) -> str:
@@ -80,7 +82,11 @@ def area_doubts(figures: AreaFigures, kind: JudgeKind, thresholds: TrustThreshol
     summary = Summary.model_validate(dict(figures))
     for check in _checks_to_meet(figures, kind, thresholds):
         if check.past(check.figure.value):
-            reason = f"{check.breach}, though not clearly: label more from the queue"
+            advice = "label more from the queue"
+            reason = Reason(
+                f"{check.breach}, though not clearly: {advice}",
+                f"{check.in_words}, but that may be bad luck: {advice}",
+            )
             doubts.append(Doubt(reason, labels_to_be_clearly_past(check, figures.cases)))
         elif check.name != "false_positive_rate":
             doubt = figure_doubt(check, summary, kind, thresholds, STEPWISE_WORTH)
@@ -118,9 +124,11 @@ def _false_pass_doubts(summary: Summary, thresholds: TrustThresholds) -> list[Do
     if needed == 0:
         return []
     labels = ceil(needed * summary.cases / fails) if needed else MOST_LABELS
-    reason = (
+    reason = Reason(
         f"passing {false_passes} of {counted(sides['fail'], 'human fail')} does not rule out a "
-        f"false-positive rate of {bad:.2f}: label more from the queue"
+        f"false-positive rate of {bad:.2f}: label more from the queue",
+        f"it passed {false_passes} of {counted(sides['fail'], 'answer')} that people failed, but "
+        f"with so few the true share could be {percent(bad)}: label more from the queue",
     )
     return [Doubt(reason, labels)]
 

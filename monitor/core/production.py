@@ -5,6 +5,8 @@ from datetime import datetime
 from pydantic import BaseModel, ConfigDict
 
 from monitor.core.figure import Figure
+from monitor.core.in_words import against_limit
+from monitor.core.reason import Reason
 from monitor.core.thresholds import TrustThresholds, beyond
 
 
@@ -35,7 +37,7 @@ class Production(BaseModel):
         rate, limit = self.false_positive_rate, thresholds.max_false_positive_rate
         if rate is None or rate.low <= limit:
             return []
-        return [
-            f"in production, false-positive rate {beyond(rate.value, limit)}, by the "
-            f"{self.labels} labels of the audit of {self.drawn_at:%Y-%m-%d}"
-        ]
+        source = f"by the {self.labels} labels of the audit of {self.drawn_at:%Y-%m-%d}"
+        in_words = against_limit("false_positive_rate", rate.value, limit)
+        exact = f"in production, false-positive rate {beyond(rate.value, limit)}, {source}"
+        return [Reason(exact, f"in production, {source}, {in_words}")]

@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from monitor.core.reason import Reason, plain
+
 Purpose = Literal["gap", "gold", "audit"]
 """Why records were drawn, in the order that the queue offers them."""
 QueueAdvice = Literal["label", "measuring", "stop", "too_close", "exhausted"]
@@ -36,7 +38,9 @@ class QueueStatus(BaseModel):
     def reworded(self, reason: str) -> str:
         """A reason for a status, which sends nobody to a queue that has nothing for them."""
         instead = {"exhausted": _QUEUE_IS_EMPTY, "too_close": _TOO_CLOSE}.get(self.advice)
-        return _GO_TO_THE_QUEUE.sub(instead, reason) if instead else reason
+        if instead is None:
+            return reason
+        return Reason(*(_GO_TO_THE_QUEUE.sub(instead, each) for each in (reason, plain(reason))))
 
 
 class TendedQueue(QueueStatus):

@@ -28,6 +28,12 @@ def _failing(s: ScrapedJudge) -> GaugeValue:
     return {(s.judge.provider or "", failed.cause or ""): 1} if failed else None
 
 
+def _regressed_by_model(s: ScrapedJudge) -> Value:
+    if s.judge.model_changed_at is None:
+        return None
+    return any(cause.kind == "model_change" for cause in s.standing.regressions)
+
+
 def _canary_period(s: ScrapedJudge) -> Value:
     if s.config is None or not has_canary(s.config):
         return None
@@ -135,6 +141,11 @@ _MODEL = [
         "judge_model_changed_timestamp_seconds",
         "When a run last confirmed that the model had changed.",
         lambda s: s.judge.model_changed_at,
+    ),
+    Gauge(
+        "judge_regressed_by_model",
+        "1 while a changed model that made the judge worse still serves. Absent before any change.",
+        _regressed_by_model,
     ),
     Gauge(
         "judge_model_retirement_timestamp_seconds",

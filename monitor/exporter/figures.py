@@ -125,8 +125,8 @@ FIGURES = [
     ),
     Gauge(
         "judge_regressed",
-        "1 if the last complete run was clearly worse than the one before.",
-        lambda s: s.last.regressed if s.last else None,
+        "1 from a run clearly worse than the one before, until the judge recovers or is accepted.",
+        lambda s: bool(s.standing.regressions) if s.last else None,
     ),
     Gauge(
         "judge_last_run_inconclusive",

@@ -5,10 +5,12 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from monitor.config.judge import JudgeConfig, Thresholds
+from monitor.core.causes import Cause
 from monitor.core.cron import next_slot
 from monitor.core.freshness import why_stale
 from monitor.core.production import Production
 from monitor.core.queue_status import HELD_UP, MEASURING, QueueStatus
+from monitor.core.reason import Reason
 from monitor.core.traffic_status import traffic_doubts
 from monitor.core.trust import Trust, assess, doubt_from_lost
 from monitor.core.version import Version
@@ -61,6 +63,29 @@ class Standing:
     def audit_is_failing(self) -> bool:
         production, config = self.production, self.config
         return bool(production and config and production.faults(config.thresholds))
+
+    @property
+    def regressions(self) -> list[Cause]:
+        """The causes that the judge has not recovered from."""
+        return [cause for cause in self.judge.causes if cause.regression]
+
+    @property
+    def too_much_uncovered(self) -> float | None:
+        """The uncovered share of traffic, if it is past `max_uncovered`."""
+        uncovered = self.judge.traffic.uncovered if self.judge.traffic else None
+        is_past = uncovered and self.config and uncovered > self.config.traffic.max_uncovered
+        return uncovered if is_past else None
+
+    def causes(self, now: datetime) -> list[tuple[Cause, str]]:
+        """The causes that a person should know of, each with its words."""
+        if not (self.judge.causes and self.last and self.last.summary):
+            return []
+        is_trusted = self.trust(now).status == "trusted"
+        return [
+            (cause, cause.in_words(self.last.summary, now))
+            for cause in self.judge.causes
+            if cause.matters(is_trusted, now)
+        ]
 
     @property
     def queue(self) -> QueueStatus:
@@ -176,7 +201,10 @@ class Standing:
         if last is None or last.checked_at is None:
             return "no run has completed yet"
         if last.version != judge.version:
-            return f"version {judge.version} has no complete run yet"
+            return Reason(
+                f"version {judge.version} has no complete run yet",
+                "it has been edited, and no run has measured the new version yet",
+            )
         if last.gold != judge.gold:
             return "the gold set has changed since the last complete run"
         if judge.model_doubted_at:

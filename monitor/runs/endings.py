@@ -11,8 +11,10 @@ from monitor.core.traffic_status import Weighted
 from monitor.core.triggers import joined
 from monitor.core.version import Version
 from monitor.judges.standing import Standing
+from monitor.runs.causes import SinceBaselines, update_causes
 from monitor.runs.lifecycle import end
 from monitor.runs.sitting import continues_sitting
+from monitor.store.judges import load_version
 from monitor.store.runs import last_complete
 from monitor.store.tables import Judge, Run, State
 
@@ -33,7 +35,14 @@ class RunResults(NamedTuple):
     lost_cases: dict[int, list[str]]
 
 
-def complete(session: Session, judge: Judge, run: Run, results: RunResults, now: datetime) -> None:
+def complete(
+    session: Session,
+    judge: Judge,
+    run: Run,
+    results: RunResults,
+    since: SinceBaselines,
+    now: datetime,
+) -> None:
     """End a run with its figures, which become the judge's."""
     previous = last_complete(session, judge)
     reused = run.reuses_replies
@@ -52,6 +61,8 @@ def complete(session: Session, judge: Judge, run: Run, results: RunResults, now:
         same_replies = (previous.version, previous.checked_at) == (run.version, run.checked_at)
         comparable = not same_replies and previous.read_with == run.read_with
         run.regressed = worse if comparable else previous.regressed
+        if comparable:
+            update_causes(judge, run, previous, load_version(session, run.version), since)
         if continues_sitting(run, previous):
             _continue_sitting(judge, run, previous)
     _make_latest(session, judge, run, reused=reused)

@@ -6,7 +6,7 @@ from monitor.core.cases import QuestionKey
 from monitor.core.comparison import Measured, compare
 from monitor.core.pool import pool
 from monitor.core.summarise import summarise
-from monitor.core.summary import Summary
+from monitor.core.summary import Change, Summary
 from monitor.core.text import shorten
 from monitor.core.track_record import TrackRecord, counted_in
 from monitor.runs import endings, judging
@@ -33,7 +33,9 @@ def finish(attempt: Attempt, hooks: Hooks) -> Run:
     with db.read() as session:
         measured = Measured(attempt.version, attempt.cases, load_verdicts(session, run.id))
         summary = _summary(session, run, measured)
-        last = last_complete(session, session.get_one(Judge, run.judge))
+        judge = session.get_one(Judge, run.judge)
+        last = last_complete(session, judge)
+        since = _since_baselines(session, judge, run, measured)
         comparison, gold_diff, lost = None, None, {}
         if last:
             before = _as_measured(session, last, run, measured)
@@ -65,7 +67,7 @@ def finish(attempt: Attempt, hooks: Hooks) -> Run:
             lost=counted_in(record, list(lost.values())),
             lost_cases={asked: [case.id for case in each.cases] for asked, each in lost.items()},
         )
-        endings.complete(session, judge, run, results, db.now())
+        endings.complete(session, judge, run, results, since, db.now())
         hooks.completed(session, judge, run, record)
         endings.note_status(judge, run, attempt.version)
     return run
@@ -81,8 +83,20 @@ def _summary(session: Session, run: Run, measured: Measured) -> Summary:
     return summary
 
 
+def _since_baselines(
+    session: Session, judge: Judge, run: Run, measured: Measured
+) -> dict[int, Change | None]:
+    """How the run differs from the last one before each regression that still holds."""
+    changes = {}
+    for baseline_id in (cause.baseline_id for cause in judge.causes if cause.regression):
+        baseline = _as_measured(session, session.get_one(Run, baseline_id), run, measured)
+        comparison = compare(baseline, measured)
+        changes[baseline_id] = comparison.change if comparison else None
+    return changes
+
+
 def _as_measured(session: Session, last: Run, run: Run, measured: Measured) -> Measured:
-    """The last run's cases and verdicts. Its cases are read only if they are not this run's."""
+    """An earlier run's cases and verdicts. Its cases are read only if they are not this run's."""
     cases = measured.cases if last.gold == run.gold else load_cases(session, last.gold)
     return Measured(load_version(session, last.version), cases, load_verdicts(session, last.id))
 

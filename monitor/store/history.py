@@ -86,14 +86,6 @@ def version_before(session: Session, judge: str, version: str) -> Version | None
     return load_version(session, found) if found else None
 
 
-def full_check_behind(session: Session, run: Run) -> int:
-    """The id of the run that last asked every case: this one, unless it reused replies."""
-    query = select(Run.id).where(
-        Run.judge == run.judge, Run.state == State.COMPLETE, Run.checked_at == run.checked_at
-    )
-    return session.exec(query.order_by(col(Run.id)).limit(1)).one()
-
-
 def count_cases(session: Session, run_id: int, only: Only, *, paired: bool) -> int:
     """How many cases have a judgment that passes the filter."""
     cases = sa.select(*_CASE).where(in_run(run_id, only))

@@ -11,6 +11,7 @@ from monitor.config.judge import JudgeConfig, Thresholds
 from monitor.core.areas import Area
 from monitor.core.canary_status import CanaryStatus
 from monitor.core.cases import Fields, GoldNotes
+from monitor.core.causes import Cause
 from monitor.core.gold_edit import GoldDiff, GoldReview
 from monitor.core.held import HeldDefinitions
 from monitor.core.production import Production
@@ -138,6 +139,10 @@ class Judge(SQLModel, table=True):
     """When a `model_change` was queued that no complete run has answered yet."""
     model_changed_at: datetime | None = None
     """When a run last confirmed a change of model."""
+    causes: list[Cause] = document(
+        list[Cause], default=[], sa_column_kwargs={"server_default": "[]"}
+    )
+    """Those that still hold and that nobody has accepted, oldest first."""
     canary: CanaryStatus | None = document(CanaryStatus, default=None)
     traffic: TrafficStatus | None = document(TrafficStatus, default=None)
     label_edits: int = Field(default=0, sa_column_kwargs={"server_default": "0"})

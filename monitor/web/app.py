@@ -19,7 +19,7 @@ from monitor.replica.context import Context
 from monitor.store.database import StorageError
 from monitor.store.judges import UnknownJudgeError
 from monitor.traffic.intake import Intake
-from monitor.web import api, labels, operations, otlp, pages, traffic, webhooks
+from monitor.web import api, causes, labels, operations, otlp, pages, traffic, webhooks
 from monitor.web.auth import has_any_token, require_any_token, require_api_token
 from monitor.web.body_budget import BodyBudgetMiddleware
 from monitor.web.inputs import MAX_BODY
@@ -75,7 +75,7 @@ def add_api(app: FastAPI) -> None:
     """Add every route but the pages."""
     app.include_router(operations.router)
     app.include_router(webhooks.router)
-    for router in (api.router, labels.router):
+    for router in (api.router, causes.router, labels.router):
         app.include_router(router, dependencies=[Depends(require_api_token)])
     for router in (traffic.router, otlp.router):
         app.include_router(router, dependencies=[Depends(require_any_token)])

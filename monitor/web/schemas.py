@@ -10,6 +10,7 @@ from monitor.core.advice.models import Advice
 from monitor.core.areas import Area
 from monitor.core.canary_status import CanaryStatus
 from monitor.core.cases import Fields, Origin
+from monitor.core.causes import CauseKind
 from monitor.core.corrections import Corrections
 from monitor.core.figure import Figure
 from monitor.core.gold_edit import GoldDiff, GoldReview
@@ -127,12 +128,27 @@ class RunJson(Schema):
         return cls.model_validate(vars(summary) | vars(run) | derived)
 
 
+class CauseJson(Schema):
+    kind: CauseKind
+    text: str
+    run_id: int
+    """The run that found it."""
+    at: Time
+    baseline_id: int
+    """The last run before it."""
+    before: Figures
+    regression: Change | None
+    """How much worse the judge got. Null if it did not, or has recovered."""
+
+
 class JudgeJson(Schema):
     name: str
     criterion_of: str | None
     """The judge in the config whose criterion this is."""
     status: Status
     reasons: list[str]
+    causes: list[CauseJson] = []
+    """The regressions and changes of model that still hold, oldest first."""
     notices: list[str]
     """What else needs attention: a broken source, a failing run, a floating alias."""
     problem: str | None
@@ -172,6 +188,7 @@ class JudgeJson(Schema):
             name=judge.name,
             criterion_of=config.criterion_of if config else None,
             **standing.trust(now)._asdict(),
+            causes=[CauseJson(**dict(cause), text=text) for cause, text in standing.causes(now)],
             notices=standing.notices,
             problem=standing.problem,
             definition=judge.held.definition_of(judge.published_by),

@@ -12,7 +12,8 @@ from monitor.core.canary_status import CanaryStatus
 from monitor.core.gold_edit import GoldReview
 from monitor.core.production import Production
 from monitor.core.reply import ModelInfo
-from monitor.core.summary import FIGURE_NAMES, Figures, Pooled, Spread
+from monitor.core.causes import Cause
+from monitor.core.summary import Change, FIGURE_NAMES, Figures, Pooled, Spread
 from monitor.core.traffic_status import RejectedTraffic, TrafficStatus, Weighted
 from monitor.exporter.catalogue import GAUGES
 from monitor.exporter.scrape import Exporter
@@ -126,7 +127,11 @@ def store_fleet(db):
     add("garbled", invalid_rate=around(0.2))
     add("garbled-on-fails", invalid_by_class={"pass": 0, "fail": 0.3})
     add("lost-on-new-cases", newly_labelled=Figures(cases=20, false_positive_rate=around(0.9)))
-    add("regressed", run={"regressed": True})
+    worse = Change(outcome="worse", shared_cases=60, changed=9, fixed=0, broken=9, p_value=0)
+    edit = Cause(
+        kind="rubric_change", run_id=2, at=now, baseline_id=1, before=pool, regression=worse
+    )
+    add("regressed", judge={"causes": [edit]})
     add("few-cases", cases=20)
     add("one-class", kappa=None)
     add("edited-lenient", false_positive_rate=around(0.5))

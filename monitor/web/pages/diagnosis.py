@@ -1,0 +1,107 @@
+"""What a judge's pages lead with: what is wrong, what caused it, and where to go next."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from monitor.core.in_words import deed, percent
+from monitor.core.reason import plain
+from monitor.core.traffic_status import Topic
+from monitor.core.trust import Trust
+from monitor.judges.standing import Standing
+
+_TERMS_SHOWN = 5
+
+
+class ShownCause(NamedTuple):
+    text: str
+    path: str
+    """Of the page with its evidence."""
+    evidence: str
+    """What that page shows."""
+    regressed: bool = False
+    run_id: int | None = None
+    """The run that found it, if a person can accept it."""
+
+
+class Link(NamedTuple):
+    text: str
+    path: str
+
+
+class Diagnosis(NamedTuple):
+    lead: str
+    """The one sentence to act on."""
+    causes: list[ShownCause]
+    others: list[str]
+    """The further reasons why the judge is not trusted."""
+    remarks: list[str]
+    """On a trusted judge. They ask nothing of anybody."""
+
+
+def diagnose(standing: Standing, trust: Trust, now: datetime) -> Diagnosis:
+    reasons = [plain(reason) for reason in trust.reasons]
+    causes = [*_changes(standing, now), *_gap(standing, trust)]
+    if trust.status == "trusted":
+        return Diagnosis(_all_is_well(standing), causes, [], reasons)
+    return Diagnosis(reasons[0], causes, reasons[1:], [])
+
+
+def next_steps(standing: Standing, trust: Trust) -> list[Link]:
+    """The pages on which to act, the most useful first."""
+    page, last, queue = f"/judges/{standing.name}", standing.last, standing.queue
+    if not (last and last.cases):
+        return []
+    steps = []
+    if trust.status == "untrusted":
+        steps.append(Link("Read what it got wrong", f"/runs/{last.id}#cases"))
+        steps.append(Link("See how to mend it", "/mending"))
+    if trust.status != "trusted" and queue.advice == "label":
+        steps.append(Link("Label the waiting cases", f"{page}/label"))
+    return steps
+
+
+def lacking_topics(standing: Standing) -> list[Topic]:
+    """What the gold set lacks. The topics' shares add up to the uncovered share beside them."""
+    traffic = standing.judge.traffic
+    if not (traffic and traffic.uncovered and traffic.uncovered_topics):
+        return []
+    scale = traffic.uncovered / sum(topic.share for topic in traffic.uncovered_topics)
+    return [
+        topic.model_copy(update={"share": topic.share * scale, "terms": topic.terms[:_TERMS_SHOWN]})
+        for topic in traffic.uncovered_topics
+    ]
+
+
+def _all_is_well(standing: Standing) -> str:
+    assert standing.last
+    figures = standing.last.pooled or standing.last.summary
+    assert figures
+    name = "false_positive_rate" if figures.false_positive_rate else "kappa"
+    return f"within its limits: it {deed(name, getattr(figures, name).value)}"
+
+
+def _changes(standing: Standing, now: datetime) -> list[ShownCause]:
+    return [
+        ShownCause(
+            text,
+            f"/runs/{cause.run_id}?show=changed#cases",
+            "See the verdicts that changed",
+            regressed=cause.regression is not None,
+            run_id=cause.run_id,
+        )
+        for cause, text in standing.causes(now)
+    ]
+
+
+def _gap(standing: Standing, trust: Trust) -> list[ShownCause]:
+    """The gap in the gold set, which stays on show when another status hides its reason."""
+    if (uncovered := standing.too_much_uncovered) is None:
+        return []
+    topics = lacking_topics(standing)
+    terms = ", ".join(topics[0].terms) if topics else ""
+    text = "the gold set lacks a topic that production gets"
+    if terms:
+        text += f" ({terms})"
+    if trust.status != "inconclusive":  # That status's reason gives the share.
+        text += f", so {percent(uncovered)} of its traffic goes unchecked"
+    return [ShownCause(text, f"/judges/{standing.name}#traffic", "See examples")]

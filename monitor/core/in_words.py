@@ -38,9 +38,14 @@ def amount(name: str, value: float, limit: float | None = None) -> str:
     return f"{value:z.{digits}f}"
 
 
+def share_limit(limit: float) -> str:
+    """A limit on a share, in percent and with all its decimals."""
+    return f"{100 * limit:g}%"
+
+
 def limit_of(name: str, limit: float) -> str:
     """A threshold with all its decimals, in the unit of `amount`."""
-    return amount(name, limit, limit) if name == "kappa" else f"{100 * limit:g}%"
+    return amount(name, limit, limit) if name == "kappa" else share_limit(limit)
 
 
 def deed(name: str, value: float, limit: float | None = None) -> str:

@@ -65,13 +65,12 @@ def test_a_lucky_run_that_takes_the_mean_under_the_limit_settles_nothing():
 
 def test_an_unlucky_run_is_outweighed_too():
     earlier = [run(range(start, start + 3)) for start in range(5)]
-    assert trust(*earlier, run(range(1, 7))) == (
+    status, [outweighed, close_call] = trust(*earlier, run(range(1, 7)))
+    assert (status, outweighed) == (
         "trusted",
-        [
-            "false-positive rate 0.12 is above 0.10 in the last run, "
-            "but is 0.07 (pooled over 6 runs)"
-        ],
+        "false-positive rate 0.12 is above 0.10 in the last run, but is 0.07 (pooled over 6 runs)",
     )
+    assert "0.10 lies inside its interval" in close_call
 
 
 def test_a_case_that_joined_later_counts_as_much_as_any():

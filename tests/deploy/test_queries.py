@@ -9,11 +9,11 @@ from sqlalchemy import make_url
 
 from monitor.config.settings import Settings
 from monitor.core.canary_status import CanaryStatus
+from monitor.core.causes import Cause
 from monitor.core.gold_edit import GoldReview
 from monitor.core.production import Production
 from monitor.core.reply import ModelInfo
-from monitor.core.causes import Cause
-from monitor.core.summary import Change, FIGURE_NAMES, Figures, Pooled, Spread
+from monitor.core.summary import FIGURE_NAMES, Change, Figures, Pooled, Spread
 from monitor.core.traffic_status import RejectedTraffic, TrafficStatus, Weighted
 from monitor.exporter.catalogue import GAUGES
 from monitor.exporter.scrape import Exporter

@@ -35,11 +35,12 @@ class Description(NamedTuple):
     """Of the window."""
     terms: list[str]
     examples: list[str]
-    """Shortened, the most typical first."""
+    """Shortened, with a line for each field, and the most typical first."""
 
     def in_words(self) -> str:
         terms = f"Typical terms: {', '.join(self.terms)}. " if self.terms else ""
-        examples = ", ".join(f'"{example}"' for example in self.examples)
+        on_one_line = [example.replace("\n", " · ") for example in self.examples]
+        examples = ", ".join(f'"{line}"' for line in on_one_line)
         return f"{terms}Examples: {examples}"
 
 
@@ -114,7 +115,7 @@ def _most_typical(similarity: Floats) -> list[int]:
 
 def _quote(record: Fields, fields: Sequence[str]) -> str:
     length = 160 // len(fields) + 20
-    return " | ".join(shorten(record[name], length) for name in fields)
+    return "\n".join(shorten(record[name], length) for name in fields)
 
 
 def _word_shares(

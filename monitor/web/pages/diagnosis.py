@@ -12,20 +12,18 @@ from monitor.judges.standing import Standing
 _TERMS_SHOWN = 5
 
 
-class ShownCause(NamedTuple):
-    text: str
-    path: str
-    """Of the page with its evidence."""
-    evidence: str
-    """What that page shows."""
-    regressed: bool = False
-    run_id: int | None = None
-    """The run that found it, if a person can accept it."""
-
-
 class Link(NamedTuple):
     text: str
     path: str
+
+
+class ShownCause(NamedTuple):
+    title: str
+    text: str
+    evidence: Link
+    regressed: bool = False
+    run_id: int | None = None
+    """The run that found it, if a person can accept it."""
 
 
 class Diagnosis(NamedTuple):
@@ -36,14 +34,17 @@ class Diagnosis(NamedTuple):
     """The further reasons why the judge is not trusted."""
     remarks: list[str]
     """On a trusted judge. They ask nothing of anybody."""
+    exact: list[str]
+    """The reasons as the API words them, where that differs."""
 
 
 def diagnose(standing: Standing, trust: Trust, now: datetime) -> Diagnosis:
     reasons = [plain(reason) for reason in trust.reasons]
     causes = [*_changes(standing, now), *_gap(standing, trust)]
     if trust.status == "trusted":
-        return Diagnosis(_all_is_well(standing), causes, [], reasons)
-    return Diagnosis(reasons[0], causes, reasons[1:], [])
+        return Diagnosis(_all_is_well(standing), causes, others=[], remarks=reasons, exact=[])
+    exact = [reason for reason in trust.reasons if reason != plain(reason)]
+    return Diagnosis(reasons[0], causes, others=reasons[1:], remarks=[], exact=exact)
 
 
 def next_steps(standing: Standing, trust: Trust) -> list[Link]:
@@ -72,6 +73,19 @@ def lacking_topics(standing: Standing) -> list[Topic]:
     ]
 
 
+def last_shift(standing: Standing) -> list[str]:
+    """What the last shift of traffic brought, a finding a line.
+
+    Empty while topics are lacking: a shift's share is of the window in which it began, and would
+    stand beside today's as a second number for the same change. Its run's page still has it.
+    """
+    traffic = standing.judge.traffic
+    if not (traffic and traffic.shift) or traffic.uncovered_topics:
+        return []
+    findings, _, quotes = traffic.shift.partition(". ")
+    return [line for line in (*findings.split("; "), quotes) if line]
+
+
 def _all_is_well(standing: Standing) -> str:
     assert standing.last
     figures = standing.last.pooled or standing.last.summary
@@ -83,9 +97,9 @@ def _all_is_well(standing: Standing) -> str:
 def _changes(standing: Standing, now: datetime) -> list[ShownCause]:
     return [
         ShownCause(
+            "Regressed" if cause.regression else "Model change",
             text,
-            f"/runs/{cause.run_id}?show=changed#cases",
-            "See the verdicts that changed",
+            Link("See the verdicts that changed", f"/runs/{cause.run_id}?show=changed#cases"),
             regressed=cause.regression is not None,
             run_id=cause.run_id,
         )
@@ -104,4 +118,5 @@ def _gap(standing: Standing, trust: Trust) -> list[ShownCause]:
         text += f" ({terms})"
     if trust.status != "inconclusive":  # That status's reason gives the share.
         text += f", so {percent(uncovered)} of its traffic goes unchecked"
-    return [ShownCause(text, f"/judges/{standing.name}#traffic", "See examples")]
+    examples = Link("See examples", f"/judges/{standing.name}#traffic")
+    return [ShownCause("New topic", text, examples)]

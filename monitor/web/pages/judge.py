@@ -8,15 +8,18 @@ from fastapi import Request, Response
 from monitor.core.cases import GoldNotes
 from monitor.core.thresholds import checks
 from monitor.judges.criteria import criteria_of
+from monitor.judges.standing import Standing
 from monitor.labels.gold import cases_set_aside
 from monitor.store import history
 from monitor.store.spend import spend_of, spent_under_cap
 from monitor.store.tables import JudgeNotes, Run, State
 from monitor.triggers.manual import why_over_cap
 from monitor.web.api import accept_or_refuse
+from monitor.web.causes import accept_causes
 from monitor.web.inputs import Ctx, Offset
 from monitor.web.pages import cases
 from monitor.web.pages.changes import changes_between
+from monitor.web.pages.diagnosis import diagnose, lacking_topics, last_shift, next_steps
 from monitor.web.pages.overview import overview_of
 from monitor.web.pages.rendering import page_router, redirect, render
 from monitor.web.pages.users import CurrentUser, FormFields
@@ -52,18 +55,22 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
         if last and standing.last_version:
             counts = cases.counts(session, last, standing.last_version)
             examples = cases.listed(session, last, standing.last_version, "all", 0, _EXAMPLES)
-        regression = history.full_check_behind(session, last) if last and last.regressed else None
         unusable = cases_set_aside(session, name, version) if version else []
         spend = spend_of(session, name, ctx.db.now())
         spent_together = spent_under_cap(session, standing.judge, ctx.db.now())
+    row = overview_of(standing, ctx.db.now())
     return render(
         request,
         "judge.html",
         name=name,
-        row=overview_of(standing, ctx.db.now()),
+        row=row,
+        diagnosis=diagnose(standing, row.trust, ctx.db.now()),
+        steps=next_steps(standing, row.trust),
+        charted=_charted(standing),
+        topics=lacking_topics(standing),
+        shift=last_shift(standing),
         complete=[run for run in reversed(runs) if run.state == State.COMPLETE],
         pending=pending,
-        regression=regression,
         earlier=earlier,
         changes=changes_between(earlier, version) if earlier and version else [],
         notes=notes.notes if notes else GoldNotes(),
@@ -85,3 +92,27 @@ def accept_gold_edit(
 ) -> Response:
     accept_or_refuse(ctx, name, user.name, seen=form.get("file_gold"))
     return redirect(request, f"/judges/{name}")
+
+
+@router.post("/judges/{name}/causes/accept")
+def accept_cause(
+    request: Request, ctx: Ctx, name: str, user: CurrentUser, form: FormFields
+) -> Response:
+    accept_causes(ctx, name, user.name, seen=form.get("run"))
+    return redirect(request, f"/judges/{name}")
+
+
+def _charted(standing: Standing) -> dict[str, float]:
+    """The threshold of each figure that this kind of judge has, by its name in `Figures`."""
+    version, config = standing.last_version, standing.config
+    if not (version and config):
+        return {}
+    thresholds = config.thresholds
+    every = {
+        "kappa": thresholds.min_kappa,
+        "false_positive_rate": thresholds.max_false_positive_rate,
+        "flip_rate": thresholds.max_flip_rate,
+        "invalid_rate": thresholds.max_invalid_rate,
+    }
+    names = ("kappa", *version.judge_kind.rates)
+    return {name: threshold for name, threshold in every.items() if name in names}

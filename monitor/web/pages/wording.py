@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
 
-from monitor.core.in_words import MEANINGS, deed, percent
+from monitor.core.in_words import MEANINGS, deed, percent, share_limit
 from monitor.core.phrases import beside, counted, money, relative
 from monitor.core.reason import plain
 from monitor.core.records import as_text
@@ -37,6 +37,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "utc": "{:%Y-%m-%d %H:%M} UTC".format,
     "figure": figure,
     "percent": percent,
+    "as_limit": share_limit,
+    "times_a_day": lambda period_seconds: f"{round(86400 / period_seconds, 2):,g}",
     "plain": plain,
     "deed": deed,
     "meaning": MEANINGS.__getitem__,

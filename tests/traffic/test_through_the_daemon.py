@@ -45,7 +45,7 @@ def test_shift_gap_labels_and_new_figures(project, provider, rng, gold):
     assert daemon.metric("judge_traffic_uncovered_ratio") > 0.25
     topic = daemon.judge()["traffic"]["uncovered_topics"][0]
     assert is_about("garden", " ".join(topic["terms"]))
-    assert f"<q>{topic['examples'][0]}</q>" in daemon.http.get("/judges/support").text
+    assert f"<blockquote>{topic['examples'][0]}<" in daemon.http.get("/judges/support").text
     assert daemon.metric("judge_corrected_pass_ratio") is None
 
     items = daemon.get("judges/support/label-queue")["items"][:50]  # The audit's come after them.

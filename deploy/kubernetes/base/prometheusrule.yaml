@@ -625,8 +625,8 @@ spec:
       labels:
         severity: warning
       annotations:
-        summary: '{{ $labels.judge }} is clearly worse than in the run before'
-        description: The judge's page shows what set off the run and which verdicts changed.
+        summary: '{{ $labels.judge }} is clearly worse than it was'
+        description: The judge's page says what caused it, and what its figures were before.
         judge_url: |-
           {{- $selector := printf "judge=%q" $labels.judge }}
           {{- range $name, $text := $labels }}{{ if not (match "^()$" $name) }}
@@ -1166,12 +1166,14 @@ spec:
       expr: |-
         max without (instance, pod, node, pod_template_hash) (
           judge_model_changed_timestamp_seconds > time() - 86400
+          or judge_model_changed_timestamp_seconds and judge_regressed_by_model == 1
         )
         or (
           (
             last_over_time((
               max without (instance, pod, node, pod_template_hash) (
                 judge_model_changed_timestamp_seconds > time() - 86400
+                or judge_model_changed_timestamp_seconds and judge_regressed_by_model == 1
               )
               or -Inf * group without (instance, pod, node, pod_template_hash) (
                 judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
@@ -1179,6 +1181,7 @@ spec:
             )[5m:]) or last_over_time((
               max without (instance, pod, node, pod_template_hash) (
                 judge_model_changed_timestamp_seconds > time() - 86400
+                or judge_model_changed_timestamp_seconds and judge_regressed_by_model == 1
               )
               or -Inf * group without (instance, pod, node, pod_template_hash) (
                 judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up

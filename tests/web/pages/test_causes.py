@@ -11,7 +11,7 @@ def test_a_regression_within_the_thresholds_leads_to_the_edit(project, provider)
     project.add_judge(rows=sums(120), thresholds={"max_false_positive_rate": 0.5})
     daemon = project.serve()
     first = daemon.settled()
-    assert "regressed" not in daemon.http.get("/").text
+    assert "Regressed" not in daemon.http.get("/").text
 
     project.write("support.md", f"{RUBRIC}\nBe kind.")
     daemon.reload()
@@ -21,9 +21,11 @@ def test_a_regression_within_the_thresholds_leads_to_the_edit(project, provider)
     relabelled = daemon.settled(runs=3)
     assert (relabelled["status"], daemon.metric("judge_regressed")) == ("trusted", 1)
 
-    assert "regressed" in daemon.http.get("/").text
+    assert "Regressed" in daemon.http.get("/").text
     assert "support: regressed" in project.run("status", "--url", daemon.url).stdout
-    assert f"Run {worse['id']}</a> was clearly worse" in daemon.http.get("/judges/support").text
+    page = daemon.http.get("/judges/support").text
+    assert "An edit of its rubric made it worse" in page
+    assert f'href="/runs/{worse["id"]}?show=changed' in page
     pages = [daemon.http.get(f"/runs/{run['id']}").text for run in (first, worse, relabelled)]
     assert ['"added">+ Be kind.' in page for page in pages] == [False, True, False]
 

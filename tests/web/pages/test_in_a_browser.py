@@ -28,7 +28,9 @@ def page(signed_in_tab):
 
 def test_a_false_pass_is_two_clicks_from_the_overview(page, mixed):
     page.get_by_role("link", name="support", exact=True).click()
-    expect(page.locator("#standing")).to_contain_text("False-positive rate 0.50 is above 0.10")
+    expect(page.locator("#standing")).to_contain_text(
+        "passes 50% of the answers that people failed"
+    )
     page.get_by_role("link", name="False passes 10").click()
 
     expect(page.locator(".case")).to_have_count(len(FALSE_PASSES))
@@ -50,7 +52,7 @@ def test_recalibrating_shows_progress_and_then_the_new_figures(page, mixed, monk
     page.evaluate("window.neverReloaded = true")
     released.set()
 
-    expect(page.locator("#standing")).to_contain_text("False-positive rate 1.00 is above")
+    expect(page.locator("#standing")).to_contain_text("passes 100% of the answers")
     expect(page.get_by_role("progressbar")).to_have_count(0)
     assert page.evaluate("window.neverReloaded")
     page.get_by_role("link", name="Changed 20").click()

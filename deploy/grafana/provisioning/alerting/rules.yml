@@ -1071,8 +1071,8 @@ groups:
     labels:
       severity: warning
     annotations:
-      summary: '{{ .Labels.judge }} is clearly worse than in the run before'
-      description: The judge's page shows what set off the run and which verdicts changed.
+      summary: '{{ .Labels.judge }} is clearly worse than it was'
+      description: The judge's page says what caused it, and what its figures were before.
       judge_url: '{{ index .Labels "url" }}'
       runbook_url: '{{ reReplaceAll "/judges/[^/]+\\z" "" (or (index .Labels "url") "http://localhost:8750")
         }}/runbooks#judgeregressed'
@@ -2039,12 +2039,14 @@ groups:
           (
             max without (instance, pod, node, pod_template_hash) (
               judge_model_changed_timestamp_seconds > time() - 86400
+              or judge_model_changed_timestamp_seconds and judge_regressed_by_model == 1
             )
             or (
               (
                 last_over_time((
                   max without (instance, pod, node, pod_template_hash) (
                     judge_model_changed_timestamp_seconds > time() - 86400
+                    or judge_model_changed_timestamp_seconds and judge_regressed_by_model == 1
                   )
                   or -Inf * group without (instance, pod, node, pod_template_hash) (
                     judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
@@ -2052,6 +2054,7 @@ groups:
                 )[5m:]) or last_over_time((
                   max without (instance, pod, node, pod_template_hash) (
                     judge_model_changed_timestamp_seconds > time() - 86400
+                    or judge_model_changed_timestamp_seconds and judge_regressed_by_model == 1
                   )
                   or -Inf * group without (instance, pod, node, pod_template_hash) (
                     judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
@@ -2068,12 +2071,14 @@ groups:
           or ignoring (url) (
             max without (instance, pod, node, pod_template_hash) (
               judge_model_changed_timestamp_seconds > time() - 86400
+              or judge_model_changed_timestamp_seconds and judge_regressed_by_model == 1
             )
             or (
               (
                 last_over_time((
                   max without (instance, pod, node, pod_template_hash) (
                     judge_model_changed_timestamp_seconds > time() - 86400
+                    or judge_model_changed_timestamp_seconds and judge_regressed_by_model == 1
                   )
                   or -Inf * group without (instance, pod, node, pod_template_hash) (
                     judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up
@@ -2081,6 +2086,7 @@ groups:
                 )[5m:]) or last_over_time((
                   max without (instance, pod, node, pod_template_hash) (
                     judge_model_changed_timestamp_seconds > time() - 86400
+                    or judge_model_changed_timestamp_seconds and judge_regressed_by_model == 1
                   )
                   or -Inf * group without (instance, pod, node, pod_template_hash) (
                     judge_source_problem or judge_removed_timestamp_seconds or judge_monitor_database_up

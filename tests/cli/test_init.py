@@ -223,9 +223,6 @@ TOLD = {"answer": ..., "reasoning": ...}
         ),
         ({"text_a": ..., "text_b": ..., "label": FLAG}, ['kind = "pass_fail"'], "pass: 10"),
         ({"answer": ..., "correct": FLAG, "helpful": [1, 0]}, ['label = "helpful"'], "pass: 15"),
-        ({"answer": ..., "verdict": ["pass", "fail"]}, ['label = "verdict"'], "pass: 15"),
-        ({"answer": ..., "prediction": FLAG}, ['label = "prediction"', YES_PASSES], "pass: 10"),
-        ({"answer": ..., "judge_ok": FLAG}, ['label = "judge_ok"'], "pass: 10"),
         (TOLD | {"score": [1, 5]}, ['label = "score"'], "1: 15, 5: 15"),
         (TOLD | {"label": FLAG, "score": [1, 0]}, ['label = "label"'], "pass: 10"),
         (
@@ -302,7 +299,7 @@ def test_a_1_that_may_flag_a_harm_is_not_taken_for_a_pass(tmp_path, name, texts)
 
 
 def test_a_judge_with_an_open_choice_is_neither_calibrated_nor_loaded(tmp_path):
-    init(saved(tmp_path, answer=..., verdict=FLAG), tmp_path)
+    init(saved(tmp_path, answer=..., human_reviewed=FLAG, verdict=FLAG), tmp_path)
     refusal = check(tmp_path, "calibrate")
     assert refusal.exit_code == 2
     assert 'label = "verdict"' in refusal.stderr
@@ -445,6 +442,9 @@ def test_each_shape_is_proposed_and_passes_check(tmp_path, columns, keys, gold, 
     [
         {"topic": ["a", "b"], "model": ["m1", "m2"]},
         {"timestamp": range(30), "verdict": ["pass", "fail"]},
+        {"verdict": ["pass", "fail"]},
+        {"prediction": FLAG},
+        {"judge_ok": FLAG},
         {"score": [0.2, 0.9], "human_label": [""]},
     ],
 )

@@ -160,6 +160,11 @@ def _propose_no_label(proposal: Proposal, columns: Sequence[Column]) -> None:
         "No column holds labels that people gave, so the rows go to the label queue. "
         "If one does, name it in gold.label."
     )
+    verdicts = [column for each in label_candidates(columns) for column in each]
+    if verdicts:
+        proposal.guesses.append(
+            f"A judge, not people, seems to have given {quoted_names(verdicts)}."
+        )
 
 
 def _propose_optional_columns(

@@ -73,6 +73,10 @@ def settled_label(candidates: Sequence[Raters], columns: Sequence[Column]) -> Ra
 def is_a_log(columns: Sequence[Column]) -> bool:
     """Whether nothing in the file could be people's labels, though a judge's verdicts may be."""
     if candidates := label_candidates(columns):
+        names_people = any(_HUMAN.search(column.title) for column in columns)
+        if all(map(is_machine, candidates)) and not names_people:
+            return True
+        # These could be anyone's, so other columns must show that the file is a log.
         is_from_production = any(_OF_A_LOG.search(column.title) for column in columns)
         has_a_place_for_labels = blank_label_column(columns) is not None
         are_verdicts = all(is_machine(each) or each[0].title == "score" for each in candidates)

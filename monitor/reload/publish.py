@@ -27,7 +27,7 @@ def publish(ctx: Context, session: Session, judge: Judge, definition: Definition
     old_version, old_gold = judge.version, judge.gold
     judge.published_by = ctx.replica
     _set_config(session, judge, definition.config, now)
-    _set_version_and_gold(session, judge, definition)
+    _set_version_and_gold(session, judge, definition, now)
     session.merge(JudgeNotes(judge=judge.name, notes=definition.notes))
     activate(session, judge, now)
     if old_version and old_gold:
@@ -72,7 +72,9 @@ def _set_config(session: Session, judge: Judge, config: JudgeConfig, now: dateti
     judge.criterion_of = config.criterion_of
 
 
-def _set_version_and_gold(session: Session, judge: Judge, definition: Definition) -> None:
+def _set_version_and_gold(
+    session: Session, judge: Judge, definition: Definition, now: datetime
+) -> None:
     version = definition.version
     if judge.version:
         changed = edits.changed_fields(load_version(session, judge.version), version)
@@ -81,5 +83,5 @@ def _set_version_and_gold(session: Session, judge: Judge, definition: Definition
     save_version(session, version)
     judge.version = version.hash
     judge.file_gold = definition.file_gold
-    put_rows_in_force(session, judge.name, definition.rows)
+    put_rows_in_force(session, judge.name, definition.rows, now)
     refresh_gold(session, judge, version, definition.reread)

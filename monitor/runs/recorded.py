@@ -12,6 +12,7 @@ from monitor.runs.attempt import Attempt
 from monitor.runs.judging import NewJudgment
 from monitor.sources.fetch import written_at
 from monitor.store.gold import chunks, load_cases
+from monitor.store.gold_rows import unlabelled_since
 from monitor.store.runs import last_complete
 from monitor.store.tables import Judge, Run
 
@@ -46,8 +47,9 @@ def _recorded_at(session: Session, run: Run, cases: list[Case]) -> datetime:
     before = cases if last.gold == run.gold else load_cases(session, last.gold)
     if has_new_verdicts(_of_the_files(before), _of_the_files(cases)):
         return max(written, last.started_at)  # Some builds give every file the same old date.
-    if has_new_verdicts(before, cases):  # Rows that have been labelled in the queue since.
-        return max(written, last.checked_at)
+    rows_read_at = unlabelled_since(session, judge.name)
+    if rows_read_at and has_new_verdicts(before, cases):  # Some were labelled in the queue since.
+        return max(min(written, rows_read_at), last.checked_at)
     return last.checked_at
 
 

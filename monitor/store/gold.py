@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
@@ -42,6 +43,8 @@ class StoredGoldRows(SQLModel, table=True):
     judge: str = Field(primary_key=True, foreign_key="judge.name")
     unlabelled: str | None = Field(default=None, foreign_key="snapshot.hash")
     """The rows that have no label yet, if there are any."""
+    unlabelled_since: datetime | None = None
+    """When the newest of them was first read."""
     origins: bytes
     """Compressed JSON: the `Origin` of each case and unlabelled row, by id."""
 

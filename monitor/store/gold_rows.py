@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 import orjson
@@ -25,8 +26,10 @@ def save_rows(db: Database, unlabelled: Sequence[Case], origins: Mapping[str, Or
     return GoldRows(save_gold(db, unlabelled) if unlabelled else None, packed)
 
 
-def put_rows_in_force(session: Session, judge_name: str, rows: GoldRows) -> None:
-    session.merge(StoredGoldRows(judge=judge_name, **rows._asdict()))
+def put_rows_in_force(session: Session, judge_name: str, rows: GoldRows, now: datetime) -> None:
+    has_news = _has_new_rows(session, unlabelled_hash(session, judge_name), rows.unlabelled)
+    since = now if has_news else unlabelled_since(session, judge_name)
+    session.merge(StoredGoldRows(judge=judge_name, unlabelled_since=since, **rows._asdict()))
 
 
 def origins(session: Session, judge_name: str, case_ids: Iterable[str]) -> dict[str, Origin]:
@@ -43,7 +46,23 @@ def unlabelled_hash(session: Session, judge_name: str) -> str | None:
     return session.exec(query).first()
 
 
+def unlabelled_since(session: Session, judge_name: str) -> datetime | None:
+    """When the newest of the judge's unlabelled rows was first read. None if it never had any."""
+    query = select(StoredGoldRows.unlabelled_since).where(StoredGoldRows.judge == judge_name)
+    return session.exec(query).first()
+
+
 def unlabelled_rows(session: Session, judge_name: str) -> list[Member]:
     """The rows of the judge's files that have no label there. `load_fields` gives their text."""
     snapshot = unlabelled_hash(session, judge_name)
     return load_members(session, snapshot) if snapshot else []
+
+
+def _has_new_rows(session: Session, before: str | None, after: str | None) -> bool:
+    """Whether one set of unlabelled rows has a row, or a recorded verdict, that the other lacks."""
+
+    def rows_of(snapshot: str | None) -> set[tuple[str, str | None]]:
+        members = load_members(session, snapshot) if snapshot else []
+        return {(member.id, member.recorded) for member in members}
+
+    return before != after and bool(rows_of(after) - rows_of(before))

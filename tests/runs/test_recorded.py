@@ -9,7 +9,7 @@ import pytest
 
 from monitor.core.freshness import why_stale
 from tests.support.daemon import API_TOKEN
-from tests.support.prometheus import firing_names
+from tests.support.prometheus import endpoint, firing_names
 from tests.support.services import eventually
 
 
@@ -204,6 +204,28 @@ def test_verdicts_are_as_old_as_their_file(project):
     calibrated(project)
     gate = ("status", "--require", "trusted", "--max-age")
     assert [project.run(*gate, age).returncode for age in ("30d", "50d")] == [1, 0]
+
+
+def test_a_label_does_not_renew_verdicts_that_are_read_from_a_url(project):
+    def serve_log(ids_from):
+        rows = [{"ticket": f"T-{ids_from + n}", "human": "", "judge": "1"} for n in range(5)]
+        add_recorded(project, rows, {"path": f"http://{address}/support.csv"})
+
+    def checked_at_after_a_label():
+        item = daemon.get("judges/support/label-queue")["items"][0]
+        labels = [{"id": item["id"], "label": "fail"}]
+        daemon.http.post("/api/v1/judges/support/labels", json=labels).raise_for_status()
+        return daemon.recalibrate()["checked_at"]
+
+    with endpoint(lambda _: (project.folder / "support.csv").read_bytes()) as address:
+        serve_log(1)
+        daemon = project.serve()
+        first = daemon.settled()["checked_at"]
+        assert checked_at_after_a_label() == first
+        serve_log(100)
+        daemon.reload()
+        second = checked_at_after_a_label()
+        assert first < second == checked_at_after_a_label()
 
 
 def test_a_slot_with_no_new_verdicts_unverifies_the_judge(project):

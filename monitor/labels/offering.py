@@ -64,7 +64,7 @@ def refresh(draws: Draws) -> None:
     judge.queue = _status(draws, questions, audited, len(offered))
     if judge.traffic:
         changes: dict[str, object] = {"to_label": len(offered)}
-        if judge.production and judge.production.pass_rate:
+        if judge.production:
             changes["corrected_pass_rate"] = judge.production.pass_rate
         judge.traffic = judge.traffic.model_copy(update=changes)
 

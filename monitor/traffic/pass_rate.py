@@ -13,18 +13,15 @@ from monitor.traffic.windows import state_of, update_status, windows_of
 
 def pass_rate_inputs(judge: Judge) -> str:
     """A hash of what the rate depends on, besides the window."""
-    return digest([judge.last_run_id, judge.version, _is_covered(judge), str(_audited(judge))])
+    return digest([judge.last_run_id, judge.version, _is_covered(judge), str(judge.production)])
 
 
 def update_pass_rate(session: Session, judge: Judge) -> None:
-    """Take the audit's rate, or else correct production's by the gold set's error rates."""
+    """Take the audit's rate, or with no audit correct production's by the gold set's errors."""
     state_of(session, judge).pass_rate_inputs = pass_rate_inputs(judge)
     if judge.traffic:
-        update_status(judge, corrected_pass_rate=_audited(judge) or _rate(session, judge))
-
-
-def _audited(judge: Judge) -> Figure | None:
-    return judge.production.pass_rate if judge.production else None
+        rate = judge.production.pass_rate if judge.production else _rate(session, judge)
+        update_status(judge, corrected_pass_rate=rate)
 
 
 def _is_covered(judge: Judge) -> bool:

@@ -25,6 +25,8 @@ _PRIOR_WITH_NO_ERROR = 1
 """With the usual one, a lucky sample of 50 leaves the interval covering as little as 90%."""
 _MOST_UNSEEN = 0.1
 """With more of the traffic than this in strata that have no label, nothing is estimated."""
+_MOST_OVERSHOOT = 0.1
+"""How far past 0 or 1 chance may take a pass rate that is carried to a later window."""
 _LEAST_NOISE = 0.04
 """The repeat noise that is allowed for, however little the canary has seen."""
 _DIFFERS_LEVEL = 0.015
@@ -140,11 +142,15 @@ def _carried_forward(pass_rate: Floats, more_passed: Floats, separation: Floats)
     """The pass rate once production passes so much more, if its error rates are as audited.
 
     `separation` is how much more often it passes a good answer than a bad one. Unless that is
-    clearly above 0, a change in its verdicts says nothing, and the audited rate stands.
+    clearly above 0, a change in its verdicts says nothing, and the audited rate stands. It is
+    NaN if no pass rate would give these verdicts, for then the error rates have changed.
     """
     if not (separation[0] > 0 and np.nanquantile(separation, 0.025) > 0):
         return pass_rate
-    return np.clip(pass_rate + more_passed / np.maximum(separation, 1e-9), 0, 1)
+    carried = pass_rate + more_passed / np.maximum(separation, 1e-9)
+    if not -_MOST_OVERSHOOT <= carried[0] <= 1 + _MOST_OVERSHOOT:
+        return np.full_like(carried, np.nan)
+    return np.clip(carried, 0, 1)
 
 
 def _figure(values: Floats) -> Figure | None:

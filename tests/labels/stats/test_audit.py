@@ -47,6 +47,32 @@ def test_figures_worked_by_hand():
     assert figures.agreement.value == pytest.approx(0.7 * 25 / 30 + 0.3 * 0.8)
 
 
+@pytest.mark.parametrize(
+    ("window", "passes", "fails", "expected", "interval"),
+    [
+        ((1400, 600), (35, 6), (15, 3), 0.64, (0.5328, 0.7472)),
+        ((1800, 200), (90, 4), (10, 5), 0.91, (0.8604, 0.9596)),
+        ((1030, 970), (155, 17), (145, 36), 0.57892992, (0.5347, 0.6235)),
+    ],
+)
+def test_the_pass_rate_is_that_of_ppi_python(window, passes, fails, expected, interval):
+    """`passes` and `fails` count the labelled verdicts, and then the wrong ones among them.
+
+    ppi-python 0.2.3 gave `expected`, by `ppi_mean_pointestimate(lam=1)` in each stratum, and
+    `interval`, by `ppi_mean_ci(alpha=0.05)` on both together. Its intervals are normal ones.
+    """
+    sample = sample_of(["pass"] * passes[0] + ["fail"] * fails[0])
+    labels = ["fail" if n < passes[1] else "pass" for n in range(passes[0])]
+    labels += ["pass" if n < fails[1] else "fail" for n in range(fails[0])]
+    audit = Audit(
+        records={record.case: [record] for record in sample},
+        sizes=[(Stratum(True, False), window[0]), (Stratum(False, False), window[1])],
+    )
+    rate = audit_figures(KIND, audit, dict(zip(audit.records, labels, strict=True))).pass_rate
+    assert rate.value == pytest.approx(expected, abs=1e-8)
+    assert (rate.low, rate.high) == pytest.approx(interval, abs=0.02)
+
+
 def test_the_pass_rate_follows_later_windows_at_the_audited_error_rates():
     audit, labels = worked_audit()
     before = audit_figures(KIND, audit, labels)
@@ -54,6 +80,14 @@ def test_the_pass_rate_follows_later_windows_at_the_audited_error_rates():
     passed = round(100_000 * (0.3 * on_good + 0.7 * before.false_positive_rate.value))
     audit.since = (passed, 100_000 - passed)
     assert audit_figures(KIND, audit, labels).pass_rate.value == pytest.approx(0.3, abs=1e-3)
+
+
+def test_a_window_that_the_audited_error_rates_cannot_explain_has_no_pass_rate():
+    audit, labels = worked_audit()  # It passes a third of even the bad answers.
+    audit.since = (10_000, 90_000)
+    figures = audit_figures(KIND, audit, labels)
+    assert figures.pass_rate is None
+    assert figures.wrong_pass_share.value == pytest.approx(5 / 30)
 
 
 def test_repeated_and_known_records_count_without_a_label_of_their_own():

@@ -7,6 +7,7 @@ from sqlmodel import Session, col
 
 from monitor.core.errors import InputError
 from monitor.core.gold import SKIP, label_reader
+from monitor.core.queue_status import QueueStatus
 from monitor.core.text import shorten, well_formed
 from monitor.core.triggers import Trigger
 from monitor.labels.ballot import Ballot
@@ -15,7 +16,7 @@ from monitor.labels.handouts import recall
 from monitor.labels.history import IS_CORRECTION, in_force, label_history
 from monitor.labels.offering import refresh_queue
 from monitor.replica.context import Context
-from monitor.runs.lifecycle import enqueue, withdraw_if_undone
+from monitor.runs.lifecycle import enqueue, make_due, withdraw_if_undone
 from monitor.store.judges import load_version, lock_judge
 from monitor.store.labels import Label
 
@@ -76,6 +77,10 @@ def person_name(typed: str) -> str:
     return shorten(well_formed(typed), 100)
 
 
+def _ends_a_round(before: QueueStatus | None, after: QueueStatus | None) -> bool:
+    return bool(before and after and before.waiting and not after.waiting)
+
+
 @contextmanager
 def _labelling(ctx: Context, judge_name: str, by: str, *, blind: bool) -> Iterator[Ballot]:
     """Open one person's transaction on the labels, and put what they change in force."""
@@ -89,11 +94,13 @@ def _labelling(ctx: Context, judge_name: str, by: str, *, blind: bool) -> Iterat
         version = load_version(session, judge.version)
         yield Ballot(session, judge, version, by, now, blind)
 
-        gold_before = judge.gold
+        gold_before, queue_before = judge.gold, judge.queue
         merge_labels(session, judge, version)
         refresh_queue(session, judge, now)
         if judge.gold != gold_before:
             evidence = f"labels from {by}"
             trigger = Trigger(kind="gold_change", evidence=evidence, by_person=True, labelled=True)
-            enqueue(session, judge, trigger, now, wait=ctx.settings.settle_for)
+            run = enqueue(session, judge, trigger, now, wait=ctx.settings.settle_for)
+            if _ends_a_round(queue_before, judge.queue):
+                make_due(run, now)  # No label can follow, and people are waiting for this run.
             withdraw_if_undone(session, judge, now)

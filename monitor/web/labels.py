@@ -1,8 +1,12 @@
 """The label queue, labels, and the gold set as a file."""
 
+import asyncio
+import time
+from datetime import timedelta
 from typing import Annotated, Self
 
-from fastapi import APIRouter, Body, Query, Response
+from fastapi import APIRouter, Body, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt
 
 from monitor.core.cases import Fields, Origin
@@ -13,14 +17,20 @@ from monitor.labels.handouts import hand_out
 from monitor.labels.history import label_history
 from monitor.labels.intake import MAX_LABELS, MAX_WHY, give_labels, person_name
 from monitor.labels.queue import queue_items
+from monitor.replica.context import Context
 from monitor.sources.writing.formats import MEDIA_TYPES, Format
 from monitor.store.gold_rows import origins
 from monitor.store.labels import Label
+from monitor.traffic.next_round import draw_if_short, is_between_rounds
+from monitor.web.api import MAX_WAIT_SECONDS
 from monitor.web.inputs import Ctx, Offset, PageSize
 from monitor.web.schemas import OriginJson, Page, Schema, Time
 
 _FILE = {"schema": {"type": "string"}}
 _MOST_HANDED_OUT = 5
+_USUAL_WAIT_SECONDS = 25
+"""Under the 30 after which many clients and proxies give up."""
+_CHECK_EVERY_SECONDS = 0.1
 
 router = APIRouter(prefix="/api/v1/judges/{name}")
 
@@ -76,16 +86,34 @@ class LabelJson(Schema):
 
 
 @router.get("/label-queue")
-def get_label_queue(
+async def get_label_queue(
     ctx: Ctx,
     name: str,
+    request: Request,
     limit: PageSize = 100,
     by: Annotated[
         str | None,
         Query(min_length=1, max_length=100, description="Keep up to 5 items for this person."),
     ] = None,
+    wait: Annotated[
+        float, Query(ge=0, le=MAX_WAIT_SECONDS, description="Seconds to wait for the next round.")
+    ] = _USUAL_WAIT_SECONDS,
 ) -> LabelQueueJson:
-    """The records to label next, without any verdict, and whether to go on labelling."""
+    """The records to label next, without any verdict, and whether to go on labelling.
+
+    Between two rounds it waits for the run that decides whether there is another.
+    """
+    await run_in_threadpool(draw_if_short, ctx, name)
+    deadline = time.monotonic() + wait
+    until = ctx.db.now() + timedelta(seconds=wait)
+    while time.monotonic() < deadline and not request.app.state.daemon.stopping:
+        if not await run_in_threadpool(is_between_rounds, ctx, name, until):
+            break
+        await asyncio.sleep(_CHECK_EVERY_SECONDS)
+    return await run_in_threadpool(_queue_now, ctx, name, limit, by)
+
+
+def _queue_now(ctx: Context, name: str, limit: int, by: str | None) -> LabelQueueJson:
     standing = ctx.standings.one(name)
     if by:
         items = hand_out(ctx.db, name, person_name(by), min(limit, _MOST_HANDED_OUT))

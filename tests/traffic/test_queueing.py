@@ -223,6 +223,35 @@ def test_a_failing_audit_stands_until_it_is_replaced(project, watched):
     assert (watched.trust().status, standing(watched).production) == ("trusted", None)
 
 
+@on_sqlite
+def test_the_gold_set_does_not_stand_in_for_an_audit_that_has_no_pass_rate(watched):
+    watched.work()
+    audit_window(watched, verdict="PASS")
+    answer(watched, watched.queue())
+    watched.db.now.advance(days=101)
+    audit_window(watched, verdict="PASS")
+    assert standing(watched).audit_is_failing
+    assert watched.traffic().corrected_pass_rate is None
+
+
+def test_a_script_that_never_pauses_finds_the_queue_empty_only_at_the_end(project, provider, rng):
+    provider.answer = judge_by_answer
+    project.add_judge(rows=[{"question": "", "answer": "", "label": ""}], rubric=RUBRIC)
+    del project.config["judges"]["support"]["gold"]
+    project.save(settle_for="1h")
+    daemon = project.serve()
+    daemon.recalibrate()
+    daemon.http.post(f"{JUDGE}/traffic", json=records(rng, 500)).raise_for_status()
+    rounds = 0
+    while items := daemon.get("judges/support/label-queue")["items"]:
+        labels = [{"id": item["id"], "label": label_of(item["fields"])} for item in items]
+        daemon.http.post(f"{JUDGE}/labels", json=labels).raise_for_status()
+        rounds += 1
+    judge = daemon.judge()
+    assert (judge["status"], judge["label_queue"]["advice"]) == ("trusted", "stop")
+    assert rounds > 1
+
+
 def test_the_alerts_of_a_production_that_runs_a_laxer_judge(project, provider, rng, gold):
     provider.answer = judge_by_answer
     project.add_judge(rows=gold, rubric=RUBRIC, traffic={"window": "1ms"})

@@ -9,6 +9,7 @@ from monitor.config.tokens import Tokens
 from monitor.providers.configured import Providers
 from monitor.replica.context import Context
 from monitor.web.app import create_app
+from monitor.web.pages.sessions import cookie_name, verify
 from tests.support.daemon import API_TOKEN, INGEST_TOKEN
 
 
@@ -27,5 +28,5 @@ def signed_in(db, **settings):
 
 def submit(client, path, **form):
     """Post as one of the pages' own forms would."""
-    key = client.get("/").text.split('name="form_key" value="')[1].split('"')[0]
-    return client.post(path, data={"form_key": key, **form})
+    session = verify(client.app, "session", client.cookies[cookie_name(client.app)])
+    return client.post(path, data={"form_key": session.id, **form})

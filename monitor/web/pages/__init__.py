@@ -18,7 +18,7 @@ from monitor.web.pages import (
     sign_in,
 )
 from monitor.web.pages.demo_controls import DemoControl
-from monitor.web.pages.rendering import compile_templates, not_found
+from monitor.web.pages.rendering import as_download, compile_templates, not_found
 from monitor.web.pages.sign_in import sign_in_link
 from monitor.web.pages.users import require_user
 from monitor.web.throttle import Throttle
@@ -34,7 +34,12 @@ def mount(app: FastAPI) -> None:
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for open_page in (sign_in, runbooks):
         app.include_router(open_page.router, include_in_schema=False)
-    for page in (overview, judge, run, run_controls, export, labelling, corrections, demo_controls):
+    for page in (overview, judge, run, run_controls, labelling, corrections, demo_controls):
         app.include_router(
             page.router, include_in_schema=False, dependencies=[Depends(require_user)]
         )
+    app.include_router(
+        export.router,
+        include_in_schema=False,
+        dependencies=[Depends(as_download), Depends(require_user)],
+    )

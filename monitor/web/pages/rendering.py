@@ -19,7 +19,7 @@ from monitor.store.database import StorageError
 from monitor.store.judges import UnknownJudgeError
 from monitor.web.inputs import MAX_ID
 from monitor.web.pages import advice, charts, choices, fields, wording
-from monitor.web.pages.users import SignInNeededError
+from monitor.web.pages.users import SignInNeededError, is_our_host
 
 RunId = Annotated[int, Path(ge=1, le=MAX_ID)]
 
@@ -92,6 +92,12 @@ def local_path(path: str) -> str:
     return path if _LOCAL_PATH.fullmatch(path) else "/"
 
 
+async def as_download(request: Request, response: Response) -> None:
+    """Mark a route's answer as a file. A link's `download` would also save a sign-in page."""
+    request.state.is_download = True
+    response.headers["Content-Disposition"] = "attachment"
+
+
 def page_router() -> APIRouter:
     """A router whose routes answer errors with a page, and send the security headers."""
     return APIRouter(route_class=_PageRoute)
@@ -137,16 +143,29 @@ async def not_found(request: Request, error: Exception) -> Response:
 def _to_sign_in(request: Request, form: dict[str, str]) -> Response:
     """A redirect to the sign-in, which then leads back to the page that was asked for.
 
-    A form cannot be posted again. One with `resume_as` leads to its page with what was entered.
+    A download is no page to return to, and a form cannot be posted again, so those lead back to
+    where they were. A form with `resume_as` leads to its page with what was entered.
     """
     path = request.url.path
+    if getattr(request.state, "is_download", False):
+        return redirect(request, "/sign-in", next=_came_from(request) or _address(request))
     if request.method == "GET":
-        return redirect(request, "/sign-in", next=_with_query(path, request.url.query))
+        return redirect(request, "/sign-in", next=_address(request))
     if "resume_as" not in form:
-        return redirect(request, "/sign-in", unsaved=True)
+        return redirect(request, "/sign-in", next=_came_from(request), unsaved=True)
     entered = {name: form[name] for name in form if name not in ("form_key", "resume_as")}
     onward = _with_query(path, wording.query(entered))
     return redirect(request, "/sign-in", next=onward, name=form["resume_as"], unsaved=True)
+
+
+def _address(request: Request) -> str:
+    return _with_query(request.url.path, request.url.query)
+
+
+def _came_from(request: Request) -> str:
+    """The page of ours whose link or form made the request, or nothing."""
+    host, slash, rest = request.headers.get("referer", "").partition("://")[2].partition("/")
+    return (slash + rest).removeprefix(path_prefix(request)) if is_our_host(request, host) else ""
 
 
 def _with_query(path: str, query: str) -> str:

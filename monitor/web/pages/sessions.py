@@ -4,6 +4,7 @@ The API token is the signing key, so every replica accepts them and a new token 
 """
 
 import hashlib
+import hmac
 import secrets
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
@@ -41,6 +42,13 @@ def verify(app: FastAPI, purpose: Purpose, text: str) -> SessionOrCode | None:
     if expires_at <= app.state.ctx.db.now():
         return None
     return SessionOrCode(identifier, expires_at, user_name)
+
+
+def cookie_name(app: FastAPI) -> str:
+    """The same for replicas, and different for two daemons: a browser mixes one host's cookies."""
+    database = app.state.ctx.db.engine.url.database or ""
+    signature = hmac.new(app.state.tokens.api.encode(), database.encode(), hashlib.sha256)
+    return f"judge_monitor_session_{signature.hexdigest()[:8]}"
 
 
 def _signer(app: FastAPI, purpose: Purpose) -> URLSafeSerializer:

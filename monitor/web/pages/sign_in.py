@@ -8,8 +8,8 @@ from monitor.store.sign_ins import end_sign_in
 from monitor.web.auth import is_token
 from monitor.web.inputs import Ctx
 from monitor.web.pages.rendering import local_path, page_router, path_prefix, redirect, render
-from monitor.web.pages.sessions import LIFETIMES, issue, verify
-from monitor.web.pages.users import COOKIE, CurrentUser, FormFields, session_of
+from monitor.web.pages.sessions import LIFETIMES, cookie_name, issue, verify
+from monitor.web.pages.users import FormFields, session_of
 
 router = page_router()
 
@@ -64,11 +64,12 @@ async def with_token(request: Request, form: FormFields) -> Response:
 
 
 @router.post("/sign-out")
-def sign_out(request: Request, ctx: Ctx, user: CurrentUser) -> Response:
-    if user.session:
-        end_sign_in(ctx.db, user.session.id, user.session.expires_at)
+async def sign_out(request: Request, ctx: Ctx, _: FormFields) -> Response:
+    """End the browser's session. It needs no form key, since an older tab has another's."""
+    if session := await session_of(request):
+        await run_in_threadpool(end_sign_in, ctx.db, session.id, session.expires_at)
     response = redirect(request, "/sign-in")
-    response.delete_cookie(COOKIE, path=path_prefix(request) or "/")
+    response.delete_cookie(cookie_name(request.app), path=path_prefix(request) or "/")
     return response
 
 
@@ -85,7 +86,7 @@ def _signed_in(request: Request, next_path: str, name: str = "") -> Response:
     response = redirect(request, local_path(next_path))
     origin = request.headers.get("origin", request.app.state.ctx.settings.url)
     response.set_cookie(
-        COOKIE,
+        cookie_name(request.app),
         issue(request.app, "session", name),
         max_age=int(LIFETIMES["session"].total_seconds()),
         path=path_prefix(request) or "/",

@@ -10,10 +10,9 @@ from fastapi.concurrency import run_in_threadpool
 from monitor.core.text import digest
 from monitor.store.sign_ins import has_ended
 from monitor.web.auth import bearer, is_token
-from monitor.web.inputs import Ctx, read_body
-from monitor.web.pages.sessions import SessionOrCode, verify
+from monitor.web.inputs import read_body
+from monitor.web.pages.sessions import SessionOrCode, cookie_name, verify
 
-COOKIE = "judge_monitor_session"
 _MAX_FORM_BYTES = 16 << 10
 _FOREIGN_FORM = "This form did not come from your current session. Reload the page and try again."
 
@@ -46,23 +45,28 @@ class User:
         return self.session.id if self.session else ""
 
 
-async def _form_fields(request: Request, ctx: Ctx) -> dict[str, str]:
+async def _form_fields(request: Request) -> dict[str, str]:
     """The fields of a posted form. Raises a 403 if another site posted it."""
     if request.method != "POST":
         return {}
-    if _is_cross_site(request, ctx.settings.url):
+    if _is_cross_site(request):
         raise HTTPException(403, _FOREIGN_FORM)
     body = await read_body(request, _MAX_FORM_BYTES)
     return dict(parse_qsl(body.decode(errors="replace")))
 
 
-def _is_cross_site(request: Request, public_url: str) -> bool:
+def _is_cross_site(request: Request) -> bool:
     # Browsers send Sec-Fetch-Site only over HTTPS and to localhost.
     if site := request.headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")
     origin = request.headers.get("origin")
-    ours = (request.headers.get("host"), urlsplit(public_url).netloc)
-    return origin is not None and origin.partition("://")[2] not in ours
+    return origin is not None and not is_our_host(request, origin.partition("://")[2])
+
+
+def is_our_host(request: Request, host: str) -> bool:
+    """Whether a host and port are those that were asked, or those of `public_url`."""
+    public_url = request.app.state.ctx.settings.url
+    return host in (request.headers.get("host"), urlsplit(public_url).netloc)
 
 
 FormFields = Annotated[dict[str, str], Depends(_form_fields)]
@@ -70,7 +74,7 @@ FormFields = Annotated[dict[str, str], Depends(_form_fields)]
 
 async def session_of(request: Request) -> SessionOrCode | None:
     """The session in the request's cookie, unless it has expired or was signed out."""
-    session = verify(request.app, "session", request.cookies.get(COOKIE, ""))
+    session = verify(request.app, "session", request.cookies.get(cookie_name(request.app), ""))
     if session is None:
         return None
     signed_out = await run_in_threadpool(has_ended, request.app.state.ctx.db, session.id)

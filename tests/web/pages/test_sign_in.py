@@ -1,10 +1,13 @@
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
 
+from monitor.config.settings import Settings
+from monitor.store.database import Database
 from monitor.web.pages import sign_in_link
+from monitor.web.pages.sessions import cookie_name
 from monitor.web.pages.sign_in import FAILURES_A_MINUTE
-from monitor.web.pages.users import COOKIE
 from tests.support.daemon import API_TOKEN, INGEST_TOKEN
 from tests.support.pages import replica, signed_in, submit
 
@@ -17,14 +20,16 @@ def later(db, **delta):
 
 
 def admitted(client, cookie):
-    return client.get("/", headers={"Cookie": f"{COOKIE}={cookie}"}).status_code == 200
+    headers = {"Cookie": f"{cookie_name(client.app)}={cookie}"}
+    return client.get("/", headers=headers).status_code == 200
 
 
 @sqlite_only
 def test_every_page_needs_credentials(db):
     client = replica(db)
     judge = "/judges/support"
-    for headers in ({}, {"Authorization": f"Bearer {INGEST_TOKEN}"}, {"Cookie": f"{COOKIE}=a.b"}):
+    forged = {"Cookie": f"{cookie_name(client.app)}=a.b"}
+    for headers in ({}, {"Authorization": f"Bearer {INGEST_TOKEN}"}, forged):
         for method, paths in {
             "GET": [
                 "/",
@@ -34,7 +39,7 @@ def test_every_page_needs_credentials(db):
                 "/runs/1/judgments.csv",
                 "/runs/1",
             ],
-            "POST": [f"{judge}/recalibrate", f"{judge}/label", "/demo/swap"],
+            "POST": [f"{judge}/recalibrate", f"{judge}/label", "/runs/1/cancel", "/demo/swap"],
         }.items():
             for path in paths:
                 response = client.request(method, path, headers=headers)
@@ -59,7 +64,7 @@ def test_signing_in_returns_to_local_paths_only(db):
 
 def test_a_session_holds_on_every_replica_until_it_signs_out(db):
     client, other = signed_in(db), replica(db)
-    cookie = client.cookies[COOKIE]
+    cookie = client.cookies[cookie_name(other.app)]
     assert admitted(other, cookie)
     assert not admitted(replica(db, token="a-rotated-token"), cookie)
     assert client.get("/api/v1/judges").status_code == 401
@@ -122,7 +127,21 @@ def test_a_form_from_another_site_is_refused(db, headers):
 @sqlite_only
 def test_a_form_needs_the_key_of_its_session(db):
     client = signed_in(db)
-    assert client.post("/sign-out").status_code == 403
-    assert submit(client, "/sign-out", form_key="another").status_code == 403
-    assert submit(client, "/sign-out", padding="x" * 20_000).status_code == 413
-    assert submit(client, "/sign-out").status_code == 303
+    cancel = "/runs/1/cancel"
+    assert client.post(cancel).status_code == 403
+    assert submit(client, cancel, form_key="another").status_code == 403
+    assert submit(client, cancel, padding="x" * 20_000).status_code == 413
+    assert submit(client, cancel).status_code == 404
+
+
+@sqlite_only
+def test_two_daemons_on_one_host_keep_their_own_sessions(db, tmp_path):
+    first = signed_in(db)
+    with closing(Database.open(Settings(data_dir=tmp_path / "other"))) as other_db:
+        for other in (replica(other_db), replica(db, token="another-token")):
+            other.cookies = first.cookies.jar
+            assert other.get("/").status_code == 303
+            other.post("/sign-in", data={"token": other.app.state.tokens.api})
+            assert [each.get("/").status_code for each in (first, other)] == [200, 200]
+            other.post("/sign-out")
+            assert [each.get("/").status_code for each in (first, other)] == [200, 303]

@@ -20,6 +20,9 @@ def page(browser, mixed):
 @pytest.fixture
 def slow_replies(mixed, monkeypatch):
     """The provider answers one call for each that the test releases, and all once it ends."""
+    mixed.project.config["providers"]["anthropic"]["max_concurrency"] = 1
+    mixed.project.save()
+    mixed.daemon.reload()
     permits = threading.Semaphore(0)
 
     def when_permitted(call):
@@ -74,16 +77,15 @@ def test_a_run_stays_readable_as_it_goes_and_is_cancelled_by_keys(page, mixed, s
     assert mixed.daemon.get(f"runs/{run['id']}")["state"] == "cancelled"
 
 
-def test_focus_stays_on_its_judge_while_the_list_and_its_pager_change(page, mixed):
+def test_focus_stays_on_its_judge_while_the_list_and_its_pager_change(page, mixed, monkeypatch):
+    monkeypatch.setattr("monitor.web.pages.overview._JUDGES_PER_PAGE", 7)
     sign_in(page)
     link = page.locator(".fleet").get_by_role("link", name="unreadable", exact=True)
     link.focus()
-    for number in range(50):
-        mixed.project.config["judges"][f"z{number}"] = mixed.project.config["judges"]["unreadable"]
     mixed.project.add_judge("a-first", sums(6), rubric="{{no such column}}")
     mixed.daemon.reload()
     update(page)
-    expect(page.get_by_role("navigation", name="Pages")).to_contain_text("of 58")
+    expect(page.get_by_role("navigation", name="Pages")).to_contain_text("1 to 7 of 8")
     expect(link).to_be_focused()
 
 

@@ -87,14 +87,6 @@ def test_markup_stays_text_everywhere(page, mixed):
             assert MARKUP in "".join(page.locator(place).all_text_contents()), place
 
 
-def test_no_page_is_wider_than_a_phone(page, mixed):
-    page.set_viewport_size({"width": 360, "height": 700})
-    runs = [run_page(mixed.daemon, name) for name in ("pairs", "scores", "marked-up")]
-    for path in ("/", "/judges/marked-up", "/judges/unreadable", "/judges/pairs/label", *runs):
-        page.goto(path)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
-
-
 def test_pages_work_without_javascript(browser, mixed):
     with tab(browser, mixed.daemon.url, java_script_enabled=False) as page:
         sign_in(page, "/judges/scores", name="Ada")

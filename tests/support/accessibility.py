@@ -1,0 +1,30 @@
+"""Find what is wrong with the page in a tab: by axe-core's rules, and in its layout."""
+
+import sys
+from pathlib import Path
+
+from tests.support.services import missing
+
+_AXE = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
+_LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js")
+
+
+def axe_faults(page):
+    """Each rule that the page breaks, of any severity, with the first elements that do."""
+    if not _AXE.exists():
+        missing("needs axe-core in the virtual environment: see .ci/run")
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(_AXE.read_text())
+    found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")["violations"]
+    return [(rule["id"], [node["html"][:120] for node in rule["nodes"][:3]]) for rule in found]
+
+
+def layout_faults(page):
+    return page.evaluate(_LAYOUT_FAULTS.read_text())
+
+
+def set_text_size(page, pixels):
+    """As the browser's own setting does, whose default is 16."""
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Page.enable")
+    devtools.send("Page.setFontSizes", {"fontSizes": {"standard": pixels, "fixed": pixels}})

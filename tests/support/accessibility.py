@@ -10,13 +10,13 @@ _LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js")
 
 
 def axe_faults(page):
-    """Each rule that the page breaks, of any severity, with the first elements that do."""
+    """Each rule that the page breaks, of any severity, with the first element that does."""
     if not _AXE.exists():
         missing("needs axe-core in the virtual environment: see .ci/run")
     if not page.evaluate("'axe' in window"):
         page.evaluate(_AXE.read_text())
     found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")["violations"]
-    return [(rule["id"], [node["html"][:120] for node in rule["nodes"][:3]]) for rule in found]
+    return [f"{rule['id']}: {rule['nodes'][0]['html'][:120]}" for rule in found]
 
 
 def layout_faults(page):

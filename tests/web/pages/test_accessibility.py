@@ -61,27 +61,27 @@ def resize(page, width):
 
 
 def test_axe_finds_nothing(page, paths):
-    faults = {}
+    faults = []
     for path in each_page(page, paths):
         for width, scheme in ((PHONE, "dark"), (DESKTOP, "light")):
             page.emulate_media(color_scheme=scheme)
             resize(page, width)
-            faults[path, scheme] = axe_faults(page)
-    assert {where: found for where, found in faults.items() if found} == {}
+            faults += [f"{path}, {scheme}: {fault}" for fault in axe_faults(page)]
+    assert not faults, "\n".join(faults)
 
 
 @pytest.mark.parametrize("text_size", [16, 32])
 def test_nothing_spills_or_overlaps(page, paths, text_size):
     set_text_size(page, text_size)
-    faults = {}
+    faults = []
     for path in each_page(page, paths):
         assert (
             page.evaluate("parseFloat(getComputedStyle(document.body).fontSize)") > text_size * 0.8
         )
         for width in (PHONE, TABLET, DESKTOP):
             resize(page, width)
-            faults[path, width] = layout_faults(page)[:3]
-    assert {where: found for where, found in faults.items() if found} == {}
+            faults += [f"{path} at {width}: {fault}" for fault in layout_faults(page)[:3]]
+    assert not faults, "\n".join(faults)
 
 
 def test_a_pair_is_side_by_side_on_a_tablet(browser, mixed):

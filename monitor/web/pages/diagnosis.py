@@ -1,5 +1,6 @@
 """What a judge's pages lead with: what is wrong, what caused it, and where to go next."""
 
+from collections import Counter
 from datetime import datetime
 from typing import NamedTuple
 
@@ -112,10 +113,11 @@ def _gap(standing: Standing, trust: Trust) -> list[ShownCause]:
     if (uncovered := standing.too_much_uncovered) is None:
         return []
     topics = lacking_topics(standing)
-    terms = ", ".join(topics[0].terms) if topics else ""
-    text = "the gold set lacks a topic that production gets"
-    if terms:
-        text += f" ({terms})"
+    lacked = f"{len(topics)} topics" if len(topics) > 1 else "a topic"
+    text = f"the gold set lacks {lacked} that production gets"
+    if terms := Counter(term for topic in topics for term in topic.terms):
+        commonest = ", ".join(term for term, _ in terms.most_common(_TERMS_SHOWN))
+        text += f" (typical words: {commonest})"
     if trust.status != "inconclusive":  # That status's reason gives the share.
         text += f", so {percent(uncovered)} of its traffic goes unchecked"
     examples = Link("See examples", f"/judges/{standing.name}#traffic")

@@ -8,7 +8,7 @@ _DEEDS = {
     "false_negative_rate": "fails {} of the answers that people passed",
     "flip_rate": "changes its mind on {} of the pairs when the two answers trade places",
     "invalid_rate": "gives no readable verdict in {} of its replies",
-    "kappa": "scores {} for agreement with people (0 is guessing, 1 is perfect)",
+    "kappa": "reaches {} in agreement with people (0 is guessing, 1 is perfect)",
 }
 MEANINGS = {
     "false_positive_rate": "the share of bad answers that it passes",
@@ -65,7 +65,10 @@ def over_runs(figures: Figures) -> str:
 
 
 def disagreement(summary: Summary) -> str:
-    """Such as "34 of its 120 verdicts differ from people's". Not for scores, which can be near."""
+    """How often the judge and people differ. Not for scores, where a near miss is no error."""
+    passes, false_fails = summary.passes, summary.false_negative_rate
+    if passes and false_fails and passes.false_fails > passes.false_passes:
+        return f"it {deed('false_negative_rate', false_fails.value)}"
     rows = summary.confusion
     verdicts = sum(sum(row.values()) for row in rows.values())
     wrong = verdicts - sum(row.get(label, 0) for label, row in rows.items())

@@ -1,6 +1,6 @@
 """The gauges of a judge's last complete run, of its pool, and their thresholds."""
 
-from monitor.core.summary import Summary
+from monitor.core.summary import Figures, Summary
 from monitor.core.thresholds import clear_breaches
 from monitor.exporter.gauge import Gauge, ScrapedJudge, Value, with_interval
 
@@ -28,9 +28,11 @@ def _flip_threshold(s: ScrapedJudge) -> Value:
 
 def _newly_labelled_failing(s: ScrapedJudge) -> Value:
     evidence = s.pooled or s.summary
-    if not (s.config and evidence and evidence.newly_labelled):
+    parts: list[Figures] = [area.figures for area in s.judge.areas if area.figures.cases]
+    if evidence and evidence.newly_labelled:
+        parts.append(evidence.newly_labelled)
+    if not (s.config and parts):
         return None
-    parts = [evidence.newly_labelled, *(area.figures for area in s.judge.areas)]
     return any(clear_breaches(part, s.config.thresholds) for part in parts)
 
 

@@ -8,6 +8,7 @@ from monitor.core.in_words import deed, percent
 from monitor.core.reason import plain
 from monitor.core.traffic_status import Topic
 from monitor.core.trust import Trust
+from monitor.judges.advice import advice_on
 from monitor.judges.standing import Standing
 
 _TERMS_SHOWN = 5
@@ -41,7 +42,7 @@ class Diagnosis(NamedTuple):
 
 def diagnose(standing: Standing, trust: Trust, now: datetime) -> Diagnosis:
     reasons = [plain(reason) for reason in trust.reasons]
-    causes = [*_changes(standing, now), *_gap(standing, trust)]
+    causes = [*_changes(standing, now), *_gap(standing, trust), *_another_judge(standing)]
     if trust.status == "trusted":
         return Diagnosis(_all_is_well(standing), causes, others=[], remarks=reasons, exact=[])
     exact = [reason for reason in trust.reasons if reason != plain(reason)]
@@ -50,15 +51,17 @@ def diagnose(standing: Standing, trust: Trust, now: datetime) -> Diagnosis:
 
 def next_steps(standing: Standing, trust: Trust) -> list[Link]:
     """The pages on which to act, the most useful first."""
-    page, last, queue = f"/judges/{standing.name}", standing.last, standing.queue
-    if not (last and last.cases):
-        return []
+    page, last = f"/judges/{standing.name}", standing.last
     steps = []
-    if trust.status == "untrusted":
+    if standing.audit_is_failing:
+        steps.append(Link("See the audit", f"{page}#audit"))
+    if last and trust.status == "untrusted":
         steps.append(Link("Read what it got wrong", f"/runs/{last.id}#cases"))
-        steps.append(Link("See how to mend it", "/mending"))
-    if trust.status != "trusted" and queue.advice == "label":
-        steps.append(Link("Label the waiting cases", f"{page}/label"))
+        advice = advice_on(last, standing)
+        has_advice = advice is not None and not advice.is_empty
+        steps.append(Link("See how to mend it", f"{page}/advice" if has_advice else "/mending"))
+    if trust.status != "trusted" and standing.queue.advice == "label":
+        steps.append(Link("Start labelling", f"{page}/label"))
     return steps
 
 
@@ -122,3 +125,16 @@ def _gap(standing: Standing, trust: Trust) -> list[ShownCause]:
         text += f", so {percent(uncovered)} of its traffic goes unchecked"
     examples = Link("See examples", f"/judges/{standing.name}#traffic")
     return [ShownCause("New topic", text, examples)]
+
+
+def _another_judge(standing: Standing) -> list[ShownCause]:
+    """That production runs another judge, which leaves the status as it is but empties it."""
+    production = standing.production
+    if not (production and production.differs and production.difference):
+        return []
+    text = (
+        f"production gave another verdict on {percent(production.difference.value)} of the audited "
+        "records, so it may not run the judge that is measured here"
+    )
+    audit = Link("See the audit", f"/judges/{standing.name}#audit")
+    return [ShownCause("Production differs", text, audit)]

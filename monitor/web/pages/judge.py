@@ -1,16 +1,20 @@
-"""One judge: where it stands, how it got there, and the button that checks it again."""
+"""One judge: where it stands, how it got there, and what a person can accept of that."""
 
+from datetime import datetime
 from http import HTTPStatus
 from typing import Any
 
 from fastapi import Request, Response
+from sqlmodel import Session
 
 from monitor.core.cases import GoldNotes
+from monitor.core.phrases import counted, money
 from monitor.core.thresholds import checks
 from monitor.judges.criteria import criteria_of
 from monitor.judges.standing import Standing
 from monitor.labels.gold import cases_set_aside
 from monitor.store import history
+from monitor.store.judgments import Only
 from monitor.store.spend import spend_of, spent_under_cap
 from monitor.store.tables import JudgeNotes, Run, State
 from monitor.triggers.manual import why_over_cap
@@ -46,6 +50,7 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
         return render(
             request, "removed.html", HTTPStatus.GONE, name=name, has_gold=bool(version), **listing
         )
+    criteria = criteria_of(ctx.standings, standing.judge.criterion_of)
     with ctx.db.read() as session:
         earlier = version and history.version_before(session, name, version.hash)
         notes = session.get(JudgeNotes, name)
@@ -56,8 +61,7 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
             counts = cases.counts(session, last, standing.last_version)
             examples = cases.listed(session, last, standing.last_version, "all", 0, _EXAMPLES)
         unusable = cases_set_aside(session, name, version) if version else []
-        spend = spend_of(session, name, ctx.db.now())
-        spent_together = spent_under_cap(session, standing.judge, ctx.db.now())
+        spending = _spending(session, standing, criteria, ctx.db.now())
     row = overview_of(standing, ctx.db.now())
     return render(
         request,
@@ -76,11 +80,10 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
         notes=notes.notes if notes else GoldNotes(),
         unusable=unusable,
         views=cases.VIEWS,
-        counts=counts,
+        counts=_worth_a_link(counts, last),
         examples=[case for case in examples if case.is_wrong],
-        spend=spend,
-        spent_together=spent_together,
-        criteria=criteria_of(ctx.standings, standing.judge.criterion_of),
+        spending=spending,
+        criteria=criteria,
         over_cap=why_over_cap(ctx, name),
         **listing,
     )
@@ -116,3 +119,22 @@ def _charted(standing: Standing) -> dict[str, float]:
     }
     names = ("kappa", *version.judge_kind.rates)
     return {name: threshold for name, threshold in every.items() if name in names}
+
+
+def _worth_a_link(counts: dict[Only, int], last: Run | None) -> dict[Only, int]:
+    """The views to offer beside the worst cases. There, "Critical 12" reads as 12 missed."""
+    missed_critical = last and last.summary and last.summary.critical_missed
+    left_out = ("all",) if missed_critical else ("all", "critical")
+    return {view: count for view, count in counts.items() if count and view not in left_out}
+
+
+def _spending(session: Session, standing: Standing, criteria: list[Standing], now: datetime) -> str:
+    """This month's calls, cost and cap. Criteria count together, as one pays for the others."""
+    spends = [spend_of(session, each.name, now) for each in criteria or [standing]]
+    calls = counted(sum(spend.calls for spend in spends), "call")
+    is_priced = all(spend.cost_usd is not None for spend in spends)
+    cost = money(spent_under_cap(session, standing.judge, now) if is_priced else None)
+    cap = standing.config.max_monthly_cost_usd if standing.config else None
+    of_cap = "" if cap is None else f" of {money(cap)}"
+    whose = " for all the criteria" if criteria else ""
+    return f"this month {calls}, {cost}{of_cap}{whose}"

@@ -14,8 +14,10 @@ from monitor.core.confusion import Cell, ConfusionGrid, confusion_grid, lowest_c
 from monitor.core.figure import Figure
 from monitor.core.invalid_advice import invalid_advice
 from monitor.core.kinds.base import JudgeKind
+from monitor.core.phrases import digits_apart
 from monitor.core.summary import FIGURE_NAMES, INVALID, NEWLY_LABELLED, Figures, Pooled, Summary
 from monitor.core.text import shorten
+from monitor.core.thresholds import checks
 from monitor.core.trust import Trust
 from monitor.core.version import Version
 
@@ -59,24 +61,32 @@ def text_table(*headings: str, rows: Sequence[Sequence[str]]) -> Table:
     return table
 
 
-def _value(figure: Figure | None) -> str:
-    return f"{figure.value:.3f}" if figure else "-"
+def _value(figure: Figure | None, limit: float | None = None) -> str:
+    """With three decimals, or as many as tell it from its threshold."""
+    if figure is None:
+        return "-"
+    digits = 3 if limit is None else max(3, digits_apart(figure.value, limit))
+    return f"{figure.value:.{digits}f}"
+
+
+def _bound(name: str, limit: float | None) -> str:
+    if limit is None:
+        return ""
+    return f"at least {limit:g}" if name == "kappa" else f"at most {limit:g}"
 
 
 def _figures(summary: Summary, pooled: Pooled | None, thresholds: Thresholds) -> Table:
-    names = FIGURE_NAMES | {"first_slot_share": "first-slot share", "length_bias": "length bias"}
-    limits = {
-        "kappa": f"at least {thresholds.min_kappa:g}",
-        "false_positive_rate": f"at most {thresholds.max_false_positive_rate:g}",
-        "flip_rate": f"at most {thresholds.max_flip_rate:g}",
-        "invalid_rate": f"at most {thresholds.max_invalid_rate:g}",
-    }
+    names = FIGURE_NAMES | {"first_slot_share": "first-slot share"}
+    if summary.clear_length_bias:
+        names["length_bias"] = "length bias"
+    limits = {check.name: check.threshold for check in checks(summary, thresholds)}
     rows = []
     for key, name in names.items():
         if figure := getattr(summary, key):
+            limit = limits.get(key)
             interval = f"{figure.low:.3f} to {figure.high:.3f}"
-            over_runs = [_value(getattr(pooled, key))] if pooled else []
-            rows.append((name, _value(figure), interval, *over_runs, limits.get(key, "")))
+            over_runs = [_value(getattr(pooled, key), limit)] if pooled else []
+            rows.append((name, _value(figure, limit), interval, *over_runs, _bound(key, limit)))
     pool_heading = [f"over {pooled.runs} runs"] if pooled else []
     return text_table("figure", "value", "95% interval", *pool_heading, "threshold", rows=rows)
 
@@ -108,14 +118,8 @@ def _counts(cells: Sequence[Cell]) -> list[str]:
 
 def _commonest_mistakes(grid: ConfusionGrid) -> Table:
     """In place of a table too wide for a terminal. The run's page has all of it."""
-    mistakes = [
-        (cell.judgments, f"{label} as {verdict}")
-        for label, cells in grid.rows.items()
-        for verdict, cell in zip(grid.verdicts, cells, strict=True)
-        if cell.judgments and not cell.agrees
-    ]
-    mistakes.sort(key=lambda mistake: -mistake[0])
-    rows = [(words, f"{judgments:,}") for judgments, words in mistakes[:_MAX_MISTAKES]]
+    mistakes = grid.mistakes[:_MAX_MISTAKES]
+    rows = [(f"{label} as {verdict}", f"{count:,}") for label, verdict, count in mistakes]
     return text_table("most often mistaken", "cases", rows=rows or [("none", "0")])
 
 

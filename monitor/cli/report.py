@@ -11,16 +11,17 @@ from monitor.cli.advice import print_advice, where
 from monitor.cli.figures import print_figures, print_indented
 from monitor.cli.terminal import inert, output
 from monitor.core.advice.models import Advice
+from monitor.core.cases import Origin
 from monitor.core.kinds.base import JudgeKind
-from monitor.core.phrases import money
+from monitor.core.phrases import counted, money
 from monitor.core.text import shorten
 from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from monitor.judges.advice import advice_on
 from monitor.replica.context import Context
-from monitor.store.gold import load_fields
 from monitor.store.gold_rows import origins
-from monitor.store.judgments import JudgmentView, Only, count_judgments, list_judgments
+from monitor.store.history import JudgedCase, count_cases, list_cases
+from monitor.store.judgments import JudgmentView, Only
 from monitor.store.tables import Run
 
 _MAX_EXAMPLES = 3
@@ -46,7 +47,7 @@ def print_report(ctx: Context, run: Run, version: Version) -> None:
     notes: list[RenderableType] = [*map(inert, standing.notices), Text(about, "dim")]
     thresholds = standing.config.thresholds
     print_figures(run.judge, trust, summary, version, thresholds, pooled=run.pooled, notes=notes)
-    print_indented([*_change(run), *_examples(ctx, run, version)])
+    print_indented([*_change(ctx, run, version.judge_kind), *_examples(ctx, run, version)])
     if advice := advice_on(run, standing):
         _print_advice(ctx, run, advice)
     output.print()
@@ -59,38 +60,47 @@ def _print_advice(ctx: Context, run: Run, advice: Advice) -> None:
     print_advice(advice, places, ctx.settings.url)
 
 
-def _change(run: Run) -> Iterator[str]:
+def _change(ctx: Context, run: Run, kind: JudgeKind) -> Iterator[str]:
     if run.summary and run.summary.corrections:
         yield f"{run.summary.corrections}."
     if change := run.change:
-        yield (
-            f"Against run {run.previous_id}: {change.outcome.replace('_', ' ')}. Verdicts changed: "
-            f"{change.changed} ({change.fixed} fixed, {change.broken} broken).\n"
-        )
+        with ctx.db.read() as session:
+            cases = count_cases(session, run.id, "changed", paired=kind.can_flip)
+        outcome = change.outcome.replace("_", " ")
+        yield f"Against run {run.previous_id}: {outcome}. {change.in_words(cases)}.\n"
+    elif run.previous_id:
+        yield f"Its verdicts could not be compared with those of run {run.previous_id}.\n"
 
 
 def _examples(ctx: Context, run: Run, version: Version) -> Iterator[RenderableType]:
-    kind = version.judge_kind
-    reader = VerdictReader(version)
+    paired = version.judge_kind.can_flip
     with ctx.db.read() as session:
         for only, heading in _EXAMPLE_HEADINGS.items():
-            judgments = list_judgments(session, run.id, only, _MAX_EXAMPLES)
-            if not judgments:
+            cases = list_cases(session, run.id, only, 0, _MAX_EXAMPLES, paired=paired)
+            if not cases:
                 continue
-            total = count_judgments(session, run.id, only)
-            yield Text(f"{heading}: {len(judgments)} of {total:,} judgments", "bold")
-            cases = load_fields(session, {judgment.case_id for judgment in judgments})
-            places = origins(session, run.judge, cases)
-            for judgment in judgments:
-                grid = Table.grid(padding=(0, 2))
-                grid.add_column(style="dim", no_wrap=True)
-                if origin := places.get(judgment.case_id):
-                    grid.add_row("case", inert(where(origin)))
-                for name, text in judgment.shown(cases, version).items():
-                    grid.add_row(inert(name), inert(shorten(text, 160)))
-                grid.add_row("human", inert(kind.class_title(judgment.label)))
-                grid.add_row("judge", inert(_what_it_said(judgment, kind, reader)))
-                yield Padding(grid, (0, 0, 1, 2), expand=False)
+            total = count_cases(session, run.id, only, paired=paired)
+            yield Text(f"{heading}: {len(cases)} of {counted(total, 'case')}", "bold")
+            places = origins(session, run.judge, [case.id for case in cases])
+            for case in cases:
+                example = _example(case, places.get(case.id), version)
+                yield Padding(example, (0, 0, 1, 2), expand=False)
+
+
+def _example(case: JudgedCase, origin: Origin | None, version: Version) -> Table:
+    """A case as the gold file has it, then what people said, and the judge in each order."""
+    kind, reader = version.judge_kind, VerdictReader(version)
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim", no_wrap=True)
+    if origin:
+        grid.add_row("case", inert(where(origin)))
+    for name, text in case.fields.items():
+        grid.add_row(inert(name), inert(shorten(text, 160)))
+    grid.add_row("human", inert(kind.answer_title(case.label(kind))))
+    for judgment in case.judgments:
+        heading = "judge, swapped" if judgment.swapped else "judge"
+        grid.add_row(heading, inert(_what_it_said(judgment, kind, reader)))
+    return grid
 
 
 def _what_it_said(judgment: JudgmentView, kind: JudgeKind, reader: VerdictReader) -> str:
@@ -104,4 +114,5 @@ def _verdict(judgment: JudgmentView, kind: JudgeKind, reader: VerdictReader) -> 
     if judgment.verdict is None:
         return str(judgment.invalid)
     number = reader.number_behind(judgment.reply)
-    return kind.class_title(judgment.verdict) + ("" if number is None else f" ({number:g})")
+    title = kind.answer_title(judgment.verdict, judgment.swapped)
+    return title if number is None else f"{title} ({number:g})"

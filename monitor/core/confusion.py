@@ -25,6 +25,14 @@ class Cell(NamedTuple):
     is_false_pass: bool
 
 
+class Mistake(NamedTuple):
+    """A cell of the table where the verdict is wrong or invalid."""
+
+    label: str
+    verdict: str
+    judgments: int
+
+
 class ConfusionGrid(NamedTuple):
     """A confusion table in order and with its gaps filled, for a page or a terminal."""
 
@@ -32,6 +40,17 @@ class ConfusionGrid(NamedTuple):
     """The title of each column. The last is `invalid`."""
     rows: dict[str, list[Cell]]
     """By the title of the label."""
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        """The commonest first."""
+        found = [
+            Mistake(label, verdict, cell.judgments)
+            for label, cells in self.rows.items()
+            for verdict, cell in zip(self.verdicts, cells, strict=True)
+            if cell.judgments and not cell.agrees
+        ]
+        return sorted(found, key=lambda mistake: -mistake.judgments)
 
 
 def band_title(kind: JudgeKind, name: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from operator import eq
 from typing import NamedTuple
 
 from monitor.core.cases import Case
@@ -23,11 +24,14 @@ def match_cases(
     """Pair cases by the columns that both sides have, so that they outlive a rubric edit.
 
     `answers` are the columns that trade places, which match in either order.
-    Cases that the shared columns cannot tell apart are left out: one verdict would count twice.
+    The same rows read through other columns are paired in order. Otherwise, cases that the shared
+    columns cannot tell apart are left out: one verdict would count twice.
     """
     if not before or not after:
         return []
     shared = before[0].fields.keys() & after[0].fields.keys()
+    if _are_the_same_rows(before, after, shared):
+        return [CaseMatch(old, new, mirrored=False) for old, new in zip(before, after, strict=True)]
     if not shared:
         return []
     pair = answers if answers and shared.issuperset(answers) else ()
@@ -50,3 +54,12 @@ def match_cases(
             mirrored = side_texts(old.fields, pair) != side_texts(new.fields, pair)
             matches.append(CaseMatch(old, new, mirrored))
     return matches
+
+
+def _are_the_same_rows(before: Sequence[Case], after: Sequence[Case], shared: set[str]) -> bool:
+    """Whether the cases have the same labels and the same shared columns, in the same order."""
+
+    def row(case: Case) -> tuple[object, ...]:
+        return case.label, case.critical, *[case.fields[name] for name in shared]
+
+    return len(before) == len(after) and all(map(eq, map(row, before), map(row, after)))

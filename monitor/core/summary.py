@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from monitor.core.advice.models import Clues
 from monitor.core.corrections import Corrections
 from monitor.core.figure import Figure
+from monitor.core.phrases import counted
 
 INVALID = "invalid"
 NEWLY_LABELLED = "newly labelled"
@@ -74,6 +75,12 @@ class Summary(Figures):
     clues: Clues | None = None
     """What its advice is made from."""
 
+    @property
+    def clear_length_bias(self) -> Figure | None:
+        """The length bias if its interval rules out zero. Only then is it worth showing."""
+        bias = self.length_bias
+        return bias if bias and (bias.low > 0 or bias.high < 0) else None
+
 
 class Spread(BaseModel):
     """How one figure varies between the runs of a pool."""
@@ -121,3 +128,16 @@ class Change(BaseModel):
     p_value: float
     differences: dict[str, Figure] = {}
     """After minus before, by the figure's name in `Figures`."""
+
+    def in_words(self, cases: int) -> str:
+        """The counts as a sentence, given how many `cases` have a verdict that changed."""
+        shared = f"the {counted(self.shared_cases, 'case')} that both runs have"
+        if not self.changed:
+            return f"No verdict changed on {shared}"
+        moves = f"{self.fixed:,} toward people's label and {self.broken:,} away from it"
+        if neither := self.changed - self.fixed - self.broken:
+            moves += f", with {neither:,} as far off as before"
+        if cases == self.changed:
+            return f"The verdict changed on {cases:,} of {shared}: {moves}"
+        verdicts = f"Counting both orders, that is {self.changed:,} verdicts"
+        return f"A verdict changed on {cases:,} of {shared}. {verdicts}: {moves}"

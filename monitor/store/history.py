@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
 from monitor.core.cases import Fields
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.summary import Figures
 from monitor.core.triggers import Trigger
 from monitor.core.version import Version
@@ -43,12 +44,22 @@ class PastRun(NamedTuple):
     error: str | None
     regressed: bool
     model_changed: bool | None
+    superseded_because: str | None
+    successor_id: int | None
 
 
 class JudgedCase(NamedTuple):
     fields: Fields
     judgments: list[JudgmentView]
     """One for each order that has a reply."""
+
+    @property
+    def id(self) -> str:
+        return self.judgments[0].case_id
+
+    def label(self, kind: JudgeKind) -> str:
+        """Its label for the answers in the order of `fields`, which is the gold file's."""
+        return self.judgments[0].in_file_order(kind).label
 
 
 _PAST_RUN: tuple[Any, ...] = (
@@ -61,6 +72,8 @@ _PAST_RUN: tuple[Any, ...] = (
     Run.error,
     Run.regressed,
     Run.model_changed,
+    Run.superseded_because,
+    Run.successor_id,
 )
 
 

@@ -1,14 +1,13 @@
 """Read a run's judgments, and the replies that they refer to."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
-from monitor.core.cases import Fields, QuestionKey
+from monitor.core.cases import QuestionKey
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.outcome import Outcome
-from monitor.core.version import Version
 from monitor.store.tables import BASE_ID, Judgment, Run, StoredReply
 
 Only = Literal[
@@ -58,9 +57,15 @@ class JudgmentView(NamedTuple):
     output_tokens: int | None
     latency: float | None
 
-    def shown(self, cases: Mapping[str, Fields], version: Version) -> Fields:
-        """The case as it was presented, given the cases' fields by id."""
-        return version.judge_kind.presented_fields(cases[self.case_id], self.swapped)
+    def in_file_order(self, kind: JudgeKind) -> Self:
+        """A copy whose classes name the answers as the gold file lists them, not as presented."""
+        if not self.swapped:
+            return self
+        return self._replace(
+            label=kind.mirror_label(self.label),
+            verdict=self.verdict and kind.mirror_label(self.verdict),
+            was=self.was and kind.mirror_label(self.was),
+        )
 
 
 def belongs_to(run_id: Any, base_run_id: Any) -> sa.ColumnElement[bool]:
@@ -110,10 +115,6 @@ def list_judgments(
     """One page of a run's judgments, false passes first."""
     page = select_in_reading_order(run_id, only).limit(limit).offset(offset)
     return with_replies(session, run_id, page)
-
-
-def count_judgments(session: Session, run_id: int, only: Only) -> int:
-    return session.exec(select(func.count()).where(in_run(run_id, only))).one()
 
 
 def load_verdicts(session: Session, run_id: int) -> dict[QuestionKey, str | None]:

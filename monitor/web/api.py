@@ -197,9 +197,9 @@ def get_judgments(
         judgments = list_judgments(session, id, only, min(limit, MAX_PAGE), offset)
         cases = load_fields(session, {judgment.case_id for judgment in judgments})
         found = origins(session, run.judge, cases)
-    reader = VerdictReader(version)
+    kind, reader = version.judge_kind, VerdictReader(version)
     items = [
-        JudgmentJson.of(each, each.shown(cases, version), reader, found.get(each.case_id))
+        JudgmentJson.of(each, cases[each.case_id], kind, reader, found.get(each.case_id))
         for each in judgments
     ]
     return Page(items=items)

@@ -14,6 +14,7 @@ from monitor.core.causes import CauseKind
 from monitor.core.corrections import Corrections
 from monitor.core.figure import Figure
 from monitor.core.gold_edit import GoldDiff, GoldReview
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.kinds.table import KindName
 from monitor.core.outcome import Outcome
 from monitor.core.production import Production
@@ -227,11 +228,13 @@ class JudgmentJson(Schema):
     """Where the gold files have the case now. Null if they do not."""
     swapped: bool
     fields: Fields
-    """The case as it was presented."""
+    """The case as it was presented, like `label`, `verdict` and `was`. See `picked`."""
     label: str
     verdict: str | None
     invalid: str | None
     """Why there is no verdict."""
+    picked: str | None
+    """Of a pair: the gold file's column that holds the answer which the judge picked."""
     score: float | None
     """The number that a `pass_fail` judge's `pass_mark` turned into the verdict."""
     outcome: str
@@ -251,9 +254,20 @@ class JudgmentJson(Schema):
 
     @classmethod
     def of(
-        cls, judgment: JudgmentView, fields: Fields, reader: VerdictReader, origin: Origin | None
+        cls,
+        judgment: JudgmentView,
+        fields: Fields,
+        kind: JudgeKind,
+        reader: VerdictReader,
+        origin: Origin | None,
     ) -> Self:
-        outcome = Outcome(judgment.outcome).name.lower()
-        score = reader.number_behind(judgment.reply)
-        derived = {"fields": fields, "outcome": outcome, "score": score, "origin": origin}
+        """`fields` are the case's as the gold file has them."""
+        verdict, swapped = judgment.verdict, judgment.swapped
+        derived = {
+            "origin": origin,
+            "fields": kind.presented_fields(fields, swapped),
+            "picked": verdict and kind.picked_column(verdict, swapped),
+            "score": reader.number_behind(judgment.reply),
+            "outcome": Outcome(judgment.outcome).name.lower(),
+        }
         return cls.model_validate(judgment._asdict() | derived)

@@ -132,6 +132,12 @@ def test_cases_outlive_a_column_that_is_added_or_dropped():
     assert compare(wider, before).change.outcome == "better"
 
 
+def test_the_same_rows_are_compared_through_another_column():
+    before, after = pass_fail_twice(ffp=10, fff=20, ppp=30)
+    change, _ = compare(before, with_fields(after, lambda n, _: {"other": str(n)}))
+    assert (change.shared_cases, change.changed) == (60, 10)
+
+
 def test_cases_that_the_shared_columns_cannot_tell_apart_are_left_out():
     before, after = pass_fail_twice(ffp=10, fff=20, ppp=30)
     split = with_fields(after, lambda n, _: {"answer": f"text {max(n, 9)}", "context": str(n)})
@@ -173,7 +179,8 @@ def test_nothing_in_common():
     run = measured(scored(1, 5), "25", "25")
     assert compare(run, measured(scored(1, 10), "25", "25")) is None
     assert compare(run, measured(PAIRWISE, "ab", "ab", "ba")) is None
-    assert compare(run, with_fields(run, lambda n, _: {"other": str(n)})) is None
+    other = with_fields(run, lambda n, _: {"other": str(n)})
+    assert compare(run, other._replace(cases=other.cases[::-1])) is None
     assert compare(run, with_fields(run, lambda n, _: {"answer": f"new {n}"})) is None
 
 

@@ -53,8 +53,13 @@ def test_answers_of_one_length_show_nothing():
         (("Model Output", "expected_output"), "Model Output"),
         (("question", "candidate", "reference answer"), "candidate"),
         (("frage", "antwort", "ref"), "antwort"),
-        (("reference",), "reference"),
+        (("text", "response_id"), "text"),
     ],
 )
 def test_which_column_is_the_answer(columns, answer):
     assert PassFail().graded_columns(columns) == (answer,)
+
+
+@pytest.mark.parametrize("columns", [("reference",), ("question", "context"), ("traceId",)])
+def test_a_judge_that_sees_no_answer_has_no_length_bias(columns):
+    assert PassFail().graded_columns(columns) == ()

@@ -254,6 +254,10 @@ class JudgeKind(ABC):
         """A class as the pages write it. One that picks an answer is a capital letter."""
         return name.upper() if name in self.answer_classes else name
 
+    def answer_title(self, name: str, swapped: bool = False) -> str:
+        """A class as it reads in either order: the columns that it picks, or else its title."""
+        return self.picked_column(name, swapped) or self.class_title(name)
+
     def flipped(self, verdicts: Sequence[str | None]) -> bool:
         """Whether a case's verdicts, one for each of `orders`, contradict each other.
 

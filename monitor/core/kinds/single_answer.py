@@ -19,6 +19,10 @@ _REFERENCE = re.compile(
     r"reference|(?<![a-z])ref(?![a-z])|gold|expected|ideal|correct|truth|target|accept",
     re.IGNORECASE,
 )
+_INPUT = re.compile(
+    "question|query|prompt|instruction|input|request|context|document|ticket|topic", re.IGNORECASE
+)
+_KEY = re.compile(r"(?i:(?<![a-z])(id|uuid|url|path))$|[a-z](Id|ID|Url|URL)$")
 
 
 class SingleAnswer(JudgeKind):
@@ -39,12 +43,12 @@ class SingleAnswer(JudgeKind):
         return name
 
     def graded_columns(self, columns: Sequence[str]) -> tuple[str, ...]:
-        """The last column named like an answer, or else the last one that the judge is shown."""
-        not_references = [name for name in columns if not _REFERENCE.search(name)]
-        answers = [name for name in not_references if _ANSWER.search(name)]
-        if self.recorded:  # Its columns are whatever the file has, such as an id.
+        """The last column named like an answer, or else the last not named like something else."""
+        texts = [name for name in columns if not (_REFERENCE.search(name) or _KEY.search(name))]
+        answers = [name for name in texts if _ANSWER.search(name)]
+        if answers or self.recorded:  # A recorded judge's columns are whatever the file has.
             return tuple(answers[-1:])
-        return tuple((answers or not_references or columns)[-1:])
+        return tuple([name for name in texts if not _INPUT.search(name)][-1:])
 
     def split_by_length(self, lengths: Sequence[Codes]) -> tuple[Mask, Mask]:
         """The two halves. Answers of the median length join whichever leaves them more even."""

@@ -6,7 +6,7 @@ from sqlmodel import Session
 
 from monitor.core.cases import Fields, Origin
 from monitor.core.outcome import Outcome
-from monitor.core.records import as_text
+from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from monitor.labels.history import labels_of
@@ -17,7 +17,8 @@ from monitor.store.gold_rows import origins
 from monitor.store.judgments import JudgmentView, Only
 from monitor.store.labels import Label
 from monitor.store.tables import Run
-from monitor.web.pages.fields import Shown, in_order
+from monitor.web.pages.fields import in_order
+from monitor.web.pages.turns import Part, outline, parts_of
 
 VIEWS: dict[Only, str] = {
     "all": "All",
@@ -35,8 +36,8 @@ class ShownJudgment(NamedTuple):
     """A judgment with the prompt that was sent for it."""
 
     judgment: JudgmentView
-    prompt: list[tuple[str, str]]
-    """Each turn's role and content."""
+    prompt: list[Part]
+    """For a function or a service, the fields that it was given."""
     number: float | None
     """What the judge gave, where a pass mark made the verdict of it."""
 
@@ -48,8 +49,12 @@ class ShownJudgment(NamedTuple):
 class ShownCase(NamedTuple):
     """A case's columns, and its judgment in each order."""
 
-    fields: Shown
+    id: str
+    fields: Fields
+    label: str
+    """Like `fields`, in the gold file's order."""
     judgments: list[ShownJudgment]
+    """One for each order that has a reply."""
     origin: Origin | None
     labels: list[Label]
     """Those that people have given it and that are in force now."""
@@ -63,14 +68,19 @@ class ShownCase(NamedTuple):
         return self.worst.outcome != Outcome.AGREES
 
 
-def counts(session: Session, run: Run, version: Version) -> dict[Only, int]:
-    """The number of cases in each view that applies to this kind of judge."""
+def counts(session: Session, run: Run, version: Version, shown: Only = "all") -> dict[Only, int]:
+    """The number of cases in the view that is `shown`, and in each that applies to this run.
+
+    Flips and changes are marked when a run completes, and changes only if it was compared.
+    """
     kind = version.judge_kind
     applies = {
         "false_pass": kind.has_passing,
         "false_fail": kind.has_passing,
         "disagreement": kind.has_other_disagreements,
-        "flip": kind.can_flip,
+        "flip": kind.can_flip and run.summary is not None,
+        "critical": run.summary is not None and run.summary.critical_cases > 0,
+        "changed": run.change is not None,
     }
 
     def count(view: Only) -> int:
@@ -78,7 +88,7 @@ def counts(session: Session, run: Run, version: Version) -> dict[Only, int]:
             return run.cases
         return history.count_cases(session, run.id, view, paired=kind.can_flip)
 
-    return {view: count(view) for view in VIEWS if applies.get(view, True)}
+    return {view: count(view) for view in VIEWS if applies.get(view, True) or view == shown}
 
 
 def listed(
@@ -94,29 +104,31 @@ def listed(
         return ShownJudgment(judgment, prompt, reader.number_behind(judgment.reply))
 
     page = history.list_cases(session, run.id, view, offset, limit, paired=kind.can_flip)
-    ids = [judgments[0].case_id for _, judgments in page]
+    ids = [case.id for case in page]
     where = origins(session, run.judge, ids)
     labels = labels_of(session, run.judge, ids)
     return [
         ShownCase(
-            fields=in_order(fields, version),
-            judgments=[shown(each, fields) for each in judgments],
-            origin=where.get(case_id),
-            labels=labels.get(case_id, []),
+            id=case.id,
+            fields=case.fields,
+            label=case.label(kind),
+            judgments=[shown(each, case.fields) for each in case.judgments],
+            origin=where.get(case.id),
+            labels=labels.get(case.id, []),
         )
-        for case_id, (fields, judgments) in zip(ids, page, strict=True)
+        for case in page
     ]
 
 
-def _prompt(renderer: Renderer, version: Version, fields: Fields) -> list[tuple[str, str]]:
-    """Each turn's role and content. A recorded judge was sent nothing."""
+def _prompt(renderer: Renderer, version: Version, fields: Fields) -> list[Part]:
+    """What the judge was sent. A recorded judge was sent nothing."""
     if version.is_recorded:
         return []
+    if not PROVIDER_KINDS[version.provider_kind].takes_prompt:
+        return [Part(column, outline(value)) for column, value in in_order(fields, version)]
     try:
         prompt = renderer.render_blocking(fields)
     except ProviderError as error:
-        return [("error", str(error))]
-    if not version.rubric:
-        return [("fields", as_text(prompt.fields))]
-    turns = [("system", prompt.system)] if prompt.system else []
-    return turns + [(turn["role"], as_text(turn.get("content"))) for turn in prompt.messages]
+        return [Part("error", str(error))]
+    system = [Part("system", prompt.system)] if prompt.system else []
+    return system + [part for turn in prompt.messages for part in parts_of(turn)]

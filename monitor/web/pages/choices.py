@@ -44,7 +44,7 @@ def choices_for(kind: JudgeKind) -> Choices:
 
 def title_of(kind: JudgeKind, label: str) -> str:
     """A label as the forms write it. One that picks an answer is that answer's columns."""
-    return (kind.picked_column(label) or kind.class_title(label)) if kind.is_class(label) else label
+    return kind.answer_title(label) if kind.is_class(label) else label
 
 
 def chosen_word(version: Version, config: JudgeConfig, chosen: str) -> str:

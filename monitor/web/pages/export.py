@@ -8,6 +8,7 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from monitor.core.cases import Fields, Origin
+from monitor.core.kinds.base import JudgeKind
 from monitor.core.outcome import Outcome
 from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
@@ -29,6 +30,7 @@ router.get("/judges/{name}/labels")(list_labels)
 
 _STORED = ("case_id", "swapped", "label", "verdict", "invalid", "flipped", "critical", "was")
 _ORIGIN = ("file", "row", "id")
+_PAIR = ("shown_first", "people_picked", "judge_picked")
 
 
 @router.get("/runs/{run_id}/judgments.csv")
@@ -49,7 +51,9 @@ def _file(
 ) -> Iterator[str]:
     # Without the byte-order mark, Excel reads the file in the local code page.
     case_columns = [f"case.{column}" for column in version.columns]
-    yield "\ufeff" + _lines([("outcome", *_STORED, *case_columns, "reply", "score", *_ORIGIN)])
+    pair = _PAIR if version.answers else ()
+    headings = ("outcome", *_STORED, *case_columns, "reply", "score", *_ORIGIN, *pair)
+    yield "\ufeff" + _lines([headings])
     reader = VerdictReader(version)
     for batch in stream_judgments(db, run_id, show):
         yield _lines(
@@ -65,10 +69,11 @@ def _row(
     reader: VerdictReader,
     origin: Origin | None,
 ) -> list[object]:
+    """In the gold file's order, so that a column holds the same answer in both rows of a pair."""
     kind = version.judge_kind
-    shown = kind.presented_fields(fields, judgment.swapped)
+    judgment = judgment.in_file_order(kind)
     stored = [getattr(judgment, name) for name in _STORED]
-    texts = [*(shown[column] for column in version.columns), judgment.reply]
+    texts = [*(fields.get(column) for column in version.columns), judgment.reply]
     return [
         Outcome(judgment.outcome).name.lower(),
         # A category is the user's own text, while a negative score must stay a number.
@@ -76,6 +81,16 @@ def _row(
         *map(_cell, texts),
         reader.number_behind(judgment.reply),
         *map(_cell, origin or [None] * len(_ORIGIN)),
+        *map(_cell, _picks(judgment, kind) if version.answers else ()),
+    ]
+
+
+def _picks(judgment: JudgmentView, kind: JudgeKind) -> list[str | None]:
+    """The values of `_PAIR`, for a judgment in the gold file's order."""
+    return [
+        kind.answer_title(kind.answer_classes[0], judgment.swapped),
+        kind.answer_title(judgment.label),
+        judgment.verdict and kind.answer_title(judgment.verdict),
     ]
 
 

@@ -12,10 +12,16 @@ Shown = list[tuple[str, Any]]
 """Columns with their values. Lists and objects stay so for a judge that is given them as such."""
 
 
+class ShownSide(NamedTuple):
+    """One answer of a pair."""
+
+    title: str
+    shown: Shown
+
+
 class Layout(NamedTuple):
     shared: Shown
-    sides: list[tuple[str, Shown]]
-    """For a pair, each answer's title and columns."""
+    sides: list[ShownSide]
 
 
 def in_order(fields: Fields, version: Version) -> Shown:
@@ -29,8 +35,9 @@ def side_by_side(fields: Fields, version: Version) -> Layout:
     kind = version.judge_kind
     shown = in_order(fields, version)
     sides = [
-        (kind.class_title(name), [each for each in shown if each[0] in columns])
+        ShownSide(kind.class_title(name), [each for each in shown if each[0] in columns])
         for name, columns in zip(kind.answer_classes, kind.sides, strict=False)
+        if columns
     ]
     return Layout([each for each in shown if each[0] not in kind.swapped_columns], sides)
 

@@ -41,7 +41,11 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
     with ctx.db.read() as session:
         runs, older = history.past_runs(session, name, before, _RUNS_PER_PAGE)
     past = {
-        run.id: [c.name for c in checks(run.figures, config.thresholds) if c.past(c.figure.value)]
+        run.id: {
+            check.name: check.threshold
+            for check in checks(run.figures, config.thresholds)
+            if check.past(check.figure.value)
+        }
         for run in runs
         if run.figures and config
     }

@@ -18,7 +18,7 @@ from monitor.core.errors import InputError
 from monitor.store.database import StorageError
 from monitor.store.judges import UnknownJudgeError
 from monitor.web.inputs import MAX_ID
-from monitor.web.pages import advice, charts, choices, fields, wording
+from monitor.web.pages import advice, charts, choices, fields, turns, wording
 from monitor.web.pages.users import SignInNeededError, is_our_host
 
 RunId = Annotated[int, Path(ge=1, le=MAX_ID)]
@@ -55,6 +55,7 @@ _templates.filters.update(
     label_title=choices.title_of,
     side_by_side=fields.side_by_side,
     excerpt=fields.excerpt,
+    rubric_text=turns.rubric_text,
 )
 
 

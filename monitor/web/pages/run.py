@@ -4,7 +4,9 @@ from fastapi import HTTPException, Request, Response
 from sqlmodel import Session
 
 from monitor.config.judge import Thresholds
+from monitor.core.comparison import comparable
 from monitor.core.confusion import confusion_grid
+from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.core.thresholds import checks
 from monitor.judges.advice import advice_on
 from monitor.runs.gold_diff import gold_edit_since
@@ -56,7 +58,7 @@ def run_page(
         edit = gold_edit_since(session, previous, run) if previous and gold_moved else None
         edited = edit.cases if edit else None
         places = origins(session, run.judge, [each.case.id for each in edited]) if edited else {}
-        counts = cases.counts(session, run, version)
+        counts = cases.counts(session, run, version, show)
         listed = cases.listed(session, run, version, show, offset, _CASES_PER_PAGE)
     standing = ctx.standings.one(run.judge, removed_too=True)
     advice = advice_on(run, standing)
@@ -70,6 +72,7 @@ def run_page(
         version=version,
         confusion=confusion_grid(version.judge_kind, run.summary.confusion if run.summary else {}),
         changes=changes_between(earlier, version),
+        is_comparable=comparable(earlier, version),
         trust=standing.trust_of(run, version),
         checks_of=lambda figures: {
             check.name: check for check in (checks(figures, thresholds) if thresholds else ())
@@ -80,6 +83,7 @@ def run_page(
         edited=edited,
         origins=places,
         edits_offset=edits_offset,
+        takes_prompt=PROVIDER_KINDS[version.provider_kind].takes_prompt,
         views=cases.VIEWS,
         counts=counts,
         show=show,

@@ -26,4 +26,4 @@ def test_an_export_has_every_judgment_once_across_batches(db, version):
     assert len({(row["case_id"], row["swapped"]) for row in rows}) == len(rows) == 1200
     assert (rows[0]["outcome"] != "agrees", rows[-1]["outcome"]) == (True, "agrees")
     if version.answers:
-        assert all(r["case.one"].startswith("two") == (r["swapped"] == "True") for r in rows)
+        assert all(row["case.one"].startswith("one") for row in rows)

@@ -35,7 +35,9 @@ def test_a_false_pass_is_two_clicks_from_the_overview(page, mixed):
 
     expect(page.locator(".case")).to_have_count(len(FALSE_PASSES))
     case = page.locator(".case").first
-    expect(case).to_contain_text(re.compile(r"False pass\s+Human fail.*Judge\s+pass\s+PASS", re.S))
+    expect(case).to_contain_text(
+        re.compile(r"False pass\s+People said fail.*said pass\s+PASS", re.S)
+    )
     case.get_by_text("Exact prompt").click()
     assert case.locator("details pre").inner_text() in {
         call.prompt for call in mixed.provider.calls
@@ -65,7 +67,7 @@ def test_a_flip_shows_once_with_both_orders(page, mixed):
     expect(page.locator(".case")).to_have_count(10)
     orders = page.locator(".case").first.locator(".stack > p")
     expect(orders).to_contain_text(
-        ["With good as A, judge A (good)", "With bad as A, judge A (bad)"]
+        ["With good shown as A, the judge picked good", "With bad shown as A, the judge picked bad"]
     )
 
 

@@ -8,18 +8,23 @@ from typing import Any, NamedTuple
 from sqlmodel import Session
 
 from monitor.config.judge import JudgeConfig
-from monitor.core.cases import Case, Verdicts, case_id
+from monitor.core.advice.clues import find_clues
+from monitor.core.cases import Case, Origin, Verdicts, case_id
+from monitor.core.comparison import Measured
 from monitor.core.reply import Reply
 from monitor.core.summarise import summarise
 from monitor.core.summary import Summary
 from monitor.core.triggers import Trigger
 from monitor.core.version import Version
+from monitor.labels.queue import Offer, QueueItem, put_on_offer, store_items
 from monitor.runs import judging
 from monitor.runs.ask import questions_for
 from monitor.runs.judging import JudgmentKey, NewJudgment
 from monitor.store.database import Database
-from monitor.store.gold import AcceptedGold, chunks, save_gold
+from monitor.store.gold import AcceptedGold, chunks, save_cases, save_gold
+from monitor.store.gold_rows import put_rows_in_force, save_rows
 from monitor.store.judges import lock_judge, save_version
+from monitor.store.labels import Label
 from monitor.store.tables import Judge, Run, State
 
 PASS_FAIL = Version(
@@ -77,10 +82,31 @@ def add_large_run(db: Database, name: str, version: Version, judgments: int = 10
     return _add_judge(db, name, "large", [result], rng)
 
 
+def add_labels(db: Database, name: str, version: Version, given: int, waiting: int = 50) -> None:
+    """Labels that five people gave to a judge's traffic, and a queue of more to label."""
+    now = db.now()
+    texts = [_fields(version, f"from traffic {number}") for number in range(given + waiting)]
+    records = [Case(case_id(fields), fields, version.classes[0]) for fields in texts]
+    labelled, unlabelled = records[:given], records[given:]
+    with db.write() as session:
+        save_cases(session, labelled)
+        session.add_all(
+            Label(judge=name, item=case.id, label=case.label, by=f"person {number % 5}", at=now)
+            for number, case in enumerate(labelled)
+        )
+        offers = [Offer(QueueItem(case.id, case.fields), now) for case in unlabelled]
+        store_items(session, name, offers, now)
+        put_on_offer(session, name, [case.id for case in unlabelled])
+
+
+def _fields(version: Version, name: object) -> dict[str, str]:
+    return {column: f"{column} {name}. {_FILLER}" for column in version.columns}
+
+
 def _result(db: Database, version: Version, size: int, errors: float, rng: random.Random) -> Result:
     cases = []
     for number in range(size):
-        fields = {column: f"{column} {number}. {_FILLER}" for column in version.columns}
+        fields = _fields(version, number)
         label, slices = version.classes[number % 2], {"topic": f"topic {number % 5}"}
         cases.append(Case(case_id(fields), fields, label, number % 5000 == 4999, slices))
 
@@ -93,9 +119,9 @@ def _result(db: Database, version: Version, size: int, errors: float, rng: rando
         for c in cases
         for order in version.orders
     }
-    return Result(
-        version, save_gold(db, cases), cases, verdicts, summarise(version, cases, verdicts)
-    )
+    summary = summarise(version, cases, verdicts)
+    summary.clues = find_clues(Measured(version, cases, verdicts), summary.kappa, 0.1)
+    return Result(version, save_gold(db, cases), cases, verdicts, summary)
 
 
 def _add_judge(db: Database, name: str, team: str, past: list[Result], rng: random.Random) -> int:
@@ -111,6 +137,10 @@ def _add_judge(db: Database, name: str, team: str, past: list[Result], rng: rand
             "gold": {"path": "gold.csv", "answers": last.version.answers},
         }
     )
+    origins = {
+        case.id: Origin("gold.csv", f"row {n}", None) for n, case in enumerate(last.cases, 2)
+    }
+    rows = save_rows(db, [], origins)
     with db.write() as session:
         save_version(session, last.version)
         session.add(Judge(name=name, created_at=now, last_slot_at=now, scheduled_since=now))
@@ -124,6 +154,7 @@ def _add_judge(db: Database, name: str, team: str, past: list[Result], rng: rand
         judge.config, judge.provider, judge.version = config, config.provider, last.version.hash
         judge.gold = judge.file_gold = last.gold
         session.add(AcceptedGold(judge=name, version=last.version.hash, file_gold=last.gold))
+        put_rows_in_force(session, name, rows)
         judge.last_run_id = runs[-1].id
         judge.kappas = [each.summary.kappa and each.summary.kappa.value for each in past[-12:]]
         _add_judgments(session, runs[-1], last)

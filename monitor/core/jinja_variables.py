@@ -6,13 +6,11 @@ Jinja's own `find_undeclared_variables` compiles the template, which runs its co
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Literal
 
 from jinja2 import nodes
 from jinja2.defaults import DEFAULT_NAMESPACE
 
-Use = Literal["printed", "tested", "defaulted", "computed", "other"]
-"""What a template does with a value: `computed` needs a number or boolean, as in `n > 3`."""
+from monitor.core.jinja_text import Use
 
 _SET_BY_JINJA = frozenset({"loop", "caller", "varargs", "kwargs"})
 _TEXT_FILTERS = frozenset(

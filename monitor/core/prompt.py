@@ -6,7 +6,7 @@ from typing import Any
 from monitor.core.cases import Fields
 from monitor.core.chat import SYSTEM_ROLES, Turn, turns_of
 from monitor.core.errors import InputError
-from monitor.core.jinja_text import JinjaText, column_uses, parse_jinja
+from monitor.core.jinja_text import JinjaText, column_uses
 from monitor.core.placeholders import ParsedText, parse_text
 from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.core.reply import Prompt
@@ -44,6 +44,8 @@ def parse_in_style(text: str, version: Version) -> Text:
     if version.function:  # It fills its own prompt.
         return ParsedText((text,), ())
     if version.placeholders == "jinja":
+        from monitor.core.jinja_parsing import parse_jinja
+
         return parse_jinja(text, version.constants, version.jinja)
     return parse_text(text, version.placeholders, version.constants)
 

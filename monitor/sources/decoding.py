@@ -3,9 +3,8 @@
 import codecs
 import logging
 import re
+from contextlib import suppress
 from typing import NamedTuple
-
-from bs4.dammit import UnicodeDammit
 
 from monitor.core.errors import InputError
 
@@ -45,6 +44,15 @@ def decode(content: bytes, named: str | None = None) -> Decoded:
 
     Raises InputError rather than replace a character, or guess against a mark or a name.
     """
+    if not is_unmarked_wide(named):
+        with suppress(UnicodeDecodeError):
+            return Decoded(content.decode("utf-8-sig"), UTF8, guessed=False)
+    return _decode_other(content, named)
+
+
+def _decode_other(content: bytes, named: str | None) -> Decoded:
+    from bs4.dammit import UnicodeDammit  # It is slow to import, and most files are UTF-8.
+
     unguessed = _unguessed_encodings(named)
     excluded = [] if named else _NEVER_GUESSED
     # Not `known_definite_encodings`, which would be tried before the byte-order mark.

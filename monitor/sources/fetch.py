@@ -12,7 +12,7 @@ from monitor.core.records import JSON, MISSING, as_text, find
 from monitor.core.text import did_you_mean
 from monitor.sources.decoding import decode
 from monitor.sources.hosts import content_field
-from monitor.sources.yaml_chat import YAML_SUFFIXES, load_yaml
+from monitor.sources.yaml_chat import YAML_SUFFIXES
 
 
 def read_bytes(source: Source, limit: int) -> bytes:
@@ -81,6 +81,8 @@ def _open_without_waiting(path: str, flags: int) -> int:
 
 def field_of(content: bytes, field: str, source: Source) -> bytes:
     """One field of a JSON or YAML document, in UTF-8."""
+    from monitor.sources.yaml_document import load_yaml  # PyYAML is slow to import.
+
     try:
         decoded = decode(content)
         if decoded.guessed:

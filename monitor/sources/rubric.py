@@ -8,7 +8,6 @@ from monitor.config.values import Source
 from monitor.core.chat import is_chat, texts_of, turns_of
 from monitor.core.choices import open_choices
 from monitor.core.errors import InputError
-from monitor.core.jinja_text import parse_jinja
 from monitor.core.placeholders import unfillable
 from monitor.core.version import JinjaOptions, Placeholders
 from monitor.sources.decoding import decode
@@ -114,6 +113,8 @@ def _check_placeholders(text: str, style: Placeholders) -> None:
         raise ValueError(f"has Jinja around its chat messages. {_JINJA_ONLY_IN_CONTENT}")
     for part in texts_of(text):
         if style == "jinja":
+            from monitor.core.jinja_parsing import parse_jinja
+
             parse_jinja(part, {}, JinjaOptions())
         elif code := unfillable(part, style):
             raise ValueError(code)

@@ -154,7 +154,7 @@ def _add_judge(db: Database, name: str, team: str, past: list[Result], rng: rand
         judge.config, judge.provider, judge.version = config, config.provider, last.version.hash
         judge.gold = judge.file_gold = last.gold
         session.add(AcceptedGold(judge=name, version=last.version.hash, file_gold=last.gold))
-        put_rows_in_force(session, name, rows)
+        put_rows_in_force(session, name, rows, now)
         judge.last_run_id = runs[-1].id
         judge.kappas = [each.summary.kappa and each.summary.kappa.value for each in past[-12:]]
         _add_judgments(session, runs[-1], last)

@@ -1,10 +1,10 @@
 """Gold sets as snapshots under their hash."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import datetime
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
 from sqlmodel import Field, Session, SQLModel, col, delete, select
@@ -132,8 +132,25 @@ def size_of(session: Session, gold: str) -> int | None:
 
 
 def load_members(session: Session, gold: str) -> list[Member]:
+    return [Member(*stored) for stored in _stored_members(session, gold)]
+
+
+def find_members(session: Session, gold: str, ids: Container[str]) -> dict[str, Member]:
+    """The members that have these ids. In a large gold set that is quicker than loading all."""
+    wanted = (stored for stored in _stored_members(session, gold) if stored[0] in ids)
+    return {stored[0]: Member(*stored) for stored in wanted}
+
+
+def load_labels(session: Session, gold: str) -> dict[str, str]:
+    """Each case's label, by its id."""
+    return {stored[0]: stored[1] for stored in _stored_members(session, gold)}
+
+
+def _stored_members(session: Session, gold: str) -> list[list[Any]]:
+    """Each member as `Member.stored` gave it."""
     packed = session.exec(select(Snapshot.members).where(Snapshot.hash == gold)).one()
-    return [Member(*member) for member in orjson.loads(zlib.decompress(packed))]
+    members: list[list[Any]] = orjson.loads(zlib.decompress(packed))
+    return members
 
 
 def load_fields(session: Session, ids: Iterable[str]) -> dict[str, Fields]:

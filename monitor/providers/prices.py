@@ -17,6 +17,14 @@ _BATCH_SHARE = 0.5
 """Every model is half price in a batch, which the table says only of the newer ones."""
 _SELLERS_BEHIND_GATEWAYS = ("anthropic", "openai")
 _SNAPSHOT_SUFFIX = re.compile(r"-(latest|0|\d{4}|\d{8}|\d{4}-\d\d-\d\d)$")
+PRICED_AS = {
+    "simulated-small": "claude-haiku-4-5",
+    "simulated-ranker": "claude-haiku-4-5",
+    "simulated-large": "claude-sonnet-4-5",
+    "simulated-next": "claude-sonnet-4-5",
+    "simulated-max": "claude-opus-4-5",
+}
+"""The demo's made-up models, and the real ones whose list prices they borrow."""
 
 
 class _Listing(NamedTuple):
@@ -90,7 +98,7 @@ def _find_listing(kind: ProviderKind, url: str | None, name: str) -> _Listing | 
         return None
     if url is None or traits.cloud:
         return _look_up(name, seller=traits.seller)
-    return _look_up(name, url=url) or _behind_a_gateway(name)
+    return _look_up(name, url=url) or _behind_a_gateway(PRICED_AS.get(name, name))
 
 
 def _behind_a_gateway(name: str) -> _Listing | None:

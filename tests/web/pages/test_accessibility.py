@@ -25,7 +25,7 @@ def paths(mixed):
     case = daemon.get(f"{support[1:]}/judgments")["items"][0]["case_id"]
     return [
         "/",
-        *(f"/judges/{name}" for name in ("support", "new", "unreadable", "leaving")),
+        *(f"/judges/{name}" for name in ("marked-up", "new", "unreadable", "leaving")),
         *(f"{run_page(daemon, name)}?show=flip" for name in ("pairs", "scores")),
         run_page(daemon, "marked-up"),
         "/judges/new/label",

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from math import floor
 
 from monitor.core.advice.models import Curve, Mark, PassMark
-from monitor.core.advice.wording import with_interval
+from monitor.core.advice.wording import share_with_interval
 from monitor.core.figure import Figure
+from monitor.core.in_words import percent
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.scale import number_text
 from monitor.core.thresholds import TrustThresholds, beyond
@@ -39,10 +40,10 @@ def suggest_mark(curve: Curve, kind: JudgeKind, thresholds: TrustThresholds) -> 
         return None
     sentences = [
         _what_to_edit(kind, best, now),
-        f"On cases that did not choose that mark, the false-positive rate is "
-        f"{with_interval(false_positives)} and the false-negative rate "
-        f"{with_interval(false_negatives)}, against {now.false_passes / curve.human_fails:.2f} "
-        f"and {now.false_fails / curve.human_passes:.2f} now.",
+        f"Expect it then to pass {share_with_interval(false_positives)} of the answers that people "
+        f"fail, against {percent(now.false_passes / curve.human_fails)} now, and to fail "
+        f"{share_with_interval(false_negatives)} of those that they pass, against "
+        f"{percent(now.false_fails / curve.human_passes)} now.",
     ]
     if best.kappa < thresholds.min_kappa:
         shortfall = beyond(best.kappa, thresholds.min_kappa)
@@ -123,7 +124,7 @@ def _rate(held_out_errors: int, own_errors: int, cases: int, worth: float = 1) -
 
 def _what_to_edit(kind: JudgeKind, best: Mark, now: Mark) -> str:
     mark, current = number_text(best.mark), number_text(now.mark)
-    gain = "meet the false-positive limit with the fewest false fails"
+    gain = "keep false passes within their limit with the fewest false fails"
     if kind.cuts_a_number:
         return f"Set pass_mark = {mark}, in place of {current}, to {gain}. Do so in production too."
     return (
@@ -138,6 +139,6 @@ def _why_no_mark(curve: Curve, limit: float) -> str:
     return (
         f"No pass mark meets the false-positive limit of {limit:g}: even from "
         f"{number_text(strictest.mark)}, the judge passes {strictest.false_passes:,} of "
-        f"{curve.human_fails:,} human fails. Change the rubric or the model, and try that with "
-        "judge-monitor compare."
+        f"{curve.human_fails:,} answers that people failed. Change the rubric or the model, and "
+        "try that with judge-monitor compare."
     )

@@ -127,7 +127,7 @@ def _to_check(kind: JudgeKind, record: _Record) -> LabelToCheck:
         why += f", giving {number_text(record.number, 3)}"
     if record.dispute:
         why = f"raters were split ({record.dispute}), and {why}"
-    label = kind.class_title(record.case.label)
+    label = kind.answer_title(record.case.label)
     return LabelToCheck(
         case_id=record.case.id, label=label, why=why, contradicted=bool(record.against)
     )

@@ -13,9 +13,10 @@ from math import sqrt
 import numpy as np
 
 from monitor.core.advice.models import WeakSlice
-from monitor.core.advice.wording import with_interval
+from monitor.core.advice.wording import share_with_interval
 from monitor.core.agreement import rate
 from monitor.core.comparison import Measured
+from monitor.core.in_words import percent
 from monitor.core.phrases import counted
 from monitor.core.resampling import Floats
 from monitor.core.summarise import missed
@@ -136,9 +137,9 @@ def _described(key: SliceKey, held_out: _Part) -> WeakSlice:
     return WeakSlice(
         sentence=(
             f'Errors gather where {shorten(column, 60)} is "{shorten(value, 60)}". On '
-            f"{counted(cases, 'case')} there that did not choose it, the error rate is "
-            f"{with_interval(inside)}, against {elsewhere.value:.2f} elsewhere. Cover such cases "
-            "in the rubric, or keep them from this judge."
+            f"{counted(cases, 'case')} there that were kept back to check this, the judge is wrong "
+            f"on {share_with_interval(inside)}, against {percent(elsewhere.value)} elsewhere. "
+            "Cover such cases in the rubric, or keep them from this judge."
         ),
         column=column,
         value=shorten(value, 200),

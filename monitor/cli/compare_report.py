@@ -161,12 +161,16 @@ def _status(side: SideResult) -> str:
 
 
 def _case(changed: ChangedVerdict) -> Iterator[str]:
-    marks = ", critical case" * changed.critical + ", answers swapped" * changed.swapped
-    yield (
-        f"- **{changed.now.replace('_', ' ')}**{marks}: human {_class(changed.label)}, "
-        f"was {_class(changed.before)}, now {_class(changed.after)}"
+    """A case as the gold file has it. An answer of a pair goes by its column."""
+    kind, swapped = changed.version.judge_kind, changed.swapped
+    label, before, after = (
+        _class(kind.picked_column(name, swapped) or name)
+        for name in (changed.label, changed.before, changed.after)
     )
-    for name, text in list(changed.fields.items())[-_SHOWN_FIELDS:]:
+    marks = ", critical case" * changed.critical + ", asked with the answers swapped" * swapped
+    yield f"- **{changed.now.replace('_', ' ')}**{marks}: human {label}, was {before}, now {after}"
+    in_file_order = kind.mirror_fields(changed.fields) if swapped else changed.fields
+    for name, text in list(in_file_order.items())[-_SHOWN_FIELDS:]:
         yield f"  - {code(shorten(name, 40))}: {code(text)}"
     yield f"  - reply: {code(changed.reply)}"
 

@@ -20,6 +20,7 @@ from monitor.core.summary import INVALID, Change, Direction, Summary
 from monitor.core.text import shorten
 from monitor.core.track_record import TrackRecord, counted_in
 from monitor.core.trust import Status, assess
+from monitor.core.version import Version
 from monitor.runs.ask import questions_for
 
 _REPLY_CHARACTERS = 300
@@ -49,6 +50,8 @@ class ChangedVerdict(BaseModel):
     """`false_pass`, `false_fail`, `disagrees`, `invalid` or `agrees`."""
     reply: str
     """The start of the candidate's reply."""
+    version: Version = Field(exclude=True)
+    """The candidate's, by which the report tells a pair's answers from their places."""
 
 
 class EditedCaseResult(BaseModel):
@@ -209,6 +212,7 @@ def _changed(buyer: Buyer, side: Side, comparison: Comparison) -> list[ChangedVe
                 after=verdict or INVALID,
                 now=outcome_of(version, question.label, verdict).name.lower(),
                 reply=shorten(reply.text, _REPLY_CHARACTERS),
+                version=version,
             )
         )
     return sorted(changed, key=lambda each: (Outcome[each.now.upper()], not each.critical))

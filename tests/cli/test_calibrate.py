@@ -39,6 +39,22 @@ def test_the_report_puts_false_passes_first_and_keeps_text_inert(project, provid
     assert "\x1b" not in result.stdout
 
 
+def test_reports_name_a_pairs_answers_by_their_columns(project, provider):
+    rows = [{"good": f"right {n}", "bad": f"wrong {n}"} for n in range(5)]
+    gold = {"answers": ["good", "bad"], "first_wins": True}
+    project.add_judge("pairs", rows, "A: {{good}}\nB: {{bad}}", gold, kind="pairwise")
+    provider.answer = lambda call: "B" if "Think" in call.prompt and "B: r" in call.prompt else "A"
+    report = " ".join(project.run("calibrate").stdout.split())
+    assert "Flips: 3 of 5 cases" in report
+    assert "human good judge good: A judge, swapped bad: A" in report
+    assert "good wrong" not in report
+
+    project.write("better.md", "Think. A: {{good}}\nB: {{bad}}")
+    report = project.run("compare", "pairs", "--rubric", "better.md").stdout
+    assert "answers swapped: human good, was bad, now good" in report
+    assert "`good`: `right 0`" in report
+
+
 def test_what_cannot_be_measured_exits_2_and_stops_no_other_judge(project, provider):
     project.add_judge("sound")
     project.add_judge("unreadable", gold={"label": "missing"})

@@ -2,6 +2,7 @@
 
 import pytest
 
+from monitor.exporter.scrape import Exporter
 from monitor.labels.export import export_gold
 from monitor.labels.intake import give_labels
 from tests.support.prometheus import firing_names
@@ -112,6 +113,8 @@ def test_the_old_gold_set_does_not_dilute_rows_that_close_a_gap(
     assert standing(watched).last.summary.false_positive_rate.value < 0.06
     assert watched.trust().status == "untrusted"
     assert "from the new area" in watched.trust().reasons[0]
+    metrics = Exporter(watched.db, watched.ctx.standings).scrape("http://monitor")
+    assert "JudgeNewCasesFailing" in firing_names(metrics, now=watched.db.now())
 
 
 def test_rows_that_are_added_to_the_file_can_show_an_area_sound(project, watched):

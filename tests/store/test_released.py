@@ -7,15 +7,18 @@ and /metrics alone, so they hold whatever a migration does to the tables.
 import asyncio
 import csv
 import io
+import sqlite3
 import time
 import tomllib
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+import psycopg
 import pytest
 
 from tests.store.released import judges
-from tests.store.released.recording import HERE, Recording, read_answer, read_gauges
+from tests.store.released.recording import HERE, Recording, read_answer, read_gauges, sqlite_file
 from tests.support.provider import LoopbackProvider
 from tests.support.services import eventually
 from tests.support.traffic import is_about, records
@@ -69,6 +72,17 @@ def test_a_released_database_opens_whole(recorded, project, provider):
     reuses_replies_for_one_more_row(daemon, recorded, project, provider)
     finds_a_shift_from_the_recorded_traffic(daemon, recorded)
     raises_the_alarm_without_learning_again(daemon, recorded, project, provider)
+
+
+def test_a_regression_outlasts_the_upgrade(recorded, project, database_url):
+    connect = psycopg.connect if database_url else sqlite3.connect
+    with closing(connect(database_url or sqlite_file(project))) as database:
+        database.execute("UPDATE run SET regressed = true WHERE previous_id IS NOT NULL")
+        database.commit()
+    daemon = project.serve()
+    [cause] = daemon.judge("shop")["causes"]
+    assert cause["before"]["kappa"] == daemon.get(f"runs/{cause['baseline_id']}")["kappa"]
+    assert daemon.metric("judge_regressed", judge="shop") == 1
 
 
 def gives_the_recorded_answers(daemon, recorded):

@@ -9,13 +9,16 @@ _AXE = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
 _LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js")
 
 
-def axe_faults(page):
+def axe_faults(page, only=None):
     """Each rule that the page breaks, of any severity, with the first element that does."""
     if not _AXE.exists():
         missing("needs axe-core in the virtual environment: see .ci/run")
     if not page.evaluate("'axe' in window"):
         page.evaluate(_AXE.read_text())
-    found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")["violations"]
+    options = {"preload": False, "resultTypes": ["violations"]} | (
+        {"runOnly": only} if only else {}
+    )
+    found = page.evaluate("async options => (await axe.run(options)).violations", options)
     return [f"{rule['id']}: {rule['nodes'][0]['html'][:120]}" for rule in found]
 
 

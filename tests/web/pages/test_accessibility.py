@@ -45,13 +45,15 @@ def page(browser, mixed):
 
 
 def each_page(page, paths):
-    """Visit the sign-in and then each path, with all details open."""
+    """Visit the sign-in and then each path, with details open and like cases left out."""
     page.goto("/sign-in")
     yield "/sign-in"
     sign_in(page)
+    page.add_init_script("Object.defineProperty(document, 'hidden', {value: true})")  # No updates.
     for path in paths:
         page.goto(path)
-        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        page.locator(".case ~ .case").evaluate_all("all => all.forEach(each => each.remove())")
+        page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
         yield path
 
 
@@ -60,27 +62,24 @@ def resize(page, width):
     page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
 
 
-def test_axe_finds_nothing(page, paths):
-    faults = []
-    for path in each_page(page, paths):
-        for width, scheme in ((PHONE, "dark"), (DESKTOP, "light")):
-            page.emulate_media(color_scheme=scheme)
+def faults_on(page):
+    """What is wrong with the page that is shown, each with the condition that shows it."""
+    for text_size in (32, 16):
+        set_text_size(page, text_size)
+        for width in (DESKTOP, TABLET, PHONE):
             resize(page, width)
-            faults += [f"{path}, {scheme}: {fault}" for fault in axe_faults(page)]
-    assert not faults, "\n".join(faults)
-
-
-@pytest.mark.parametrize("text_size", [16, 32])
-def test_nothing_spills_or_overlaps(page, paths, text_size):
-    set_text_size(page, text_size)
-    faults = []
-    for path in each_page(page, paths):
+            yield from (f"{width} px, text {text_size}: {fault}" for fault in layout_faults(page))
         assert (
-            page.evaluate("parseFloat(getComputedStyle(document.body).fontSize)") > text_size * 0.8
+            page.evaluate("getComputedStyle(document.body).fontSize") == f"{text_size * 7 // 8}px"
         )
-        for width in (PHONE, TABLET, DESKTOP):
-            resize(page, width)
-            faults += [f"{path} at {width}: {fault}" for fault in layout_faults(page)[:3]]
+    page.emulate_media(color_scheme="light")
+    yield from axe_faults(page)
+    page.emulate_media(color_scheme="dark")
+    yield from (f"dark: {fault}" for fault in axe_faults(page, only="color-contrast"))
+
+
+def test_no_page_breaks_a_rule_of_axe_or_spills_or_overlaps(page, paths):
+    faults = [f"{path}: {fault}" for path in each_page(page, paths) for fault in faults_on(page)]
     assert not faults, "\n".join(faults)
 
 

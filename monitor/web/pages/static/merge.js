@@ -4,6 +4,7 @@
 
 /** The reader, or `scrolling.js`, sets these. A fresh copy knows nothing of them. */
 const OWN_ATTRIBUTES = ["open", "tabindex"];
+const NAMING_ATTRIBUTES = ["href", "action", "name", "aria-label"];
 
 export function merge(shown, fresh) {
   if (shown.isEqualNode(fresh)) return;
@@ -47,7 +48,7 @@ function nameOf(element) {
   const heading = element.matches("section") && element.querySelector("h2");
   if (link) return nameOf(link);
   if (heading) return heading.firstChild?.textContent;
-  const naming = ["href", "action", "name", "aria-label"].find((name) => element.hasAttribute(name));
+  const naming = NAMING_ATTRIBUTES.find((name) => element.hasAttribute(name));
   return naming ? element.getAttribute(naming) : element.classList[0];
 }
 

@@ -109,6 +109,7 @@ def test_keys_and_decimals_work_where_a_score_is_typed(person):
     skipped = press(page, "s")
     assert person.labels("scores") == {skipped: "skip"}
     press(page, "u")
+    expect(page.get_by_label("Score")).to_be_focused()
     page.keyboard.type("85.0")
     assert press(page, "Enter") == skipped
     assert person.labels("scores") == {skipped: "85"}

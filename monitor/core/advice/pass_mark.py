@@ -40,8 +40,8 @@ def suggest_mark(curve: Curve, kind: JudgeKind, thresholds: TrustThresholds) -> 
         return None
     sentences = [
         _what_to_edit(kind, best, now),
-        f"Expect it then to pass {share_with_interval(false_positives)} of the answers that people "
-        f"fail, against {percent(now.false_passes / curve.human_fails)} now, and to fail "
+        f"On new cases, expect it to pass {share_with_interval(false_positives)} of those that "
+        f"people fail, against {percent(now.false_passes / curve.human_fails)} now, and to fail "
         f"{share_with_interval(false_negatives)} of those that they pass, against "
         f"{percent(now.false_fails / curve.human_passes)} now.",
     ]
@@ -124,7 +124,7 @@ def _rate(held_out_errors: int, own_errors: int, cases: int, worth: float = 1) -
 
 def _what_to_edit(kind: JudgeKind, best: Mark, now: Mark) -> str:
     mark, current = number_text(best.mark), number_text(now.mark)
-    gain = "keep false passes within their limit with the fewest false fails"
+    gain = "keep this run's false passes within the limit with the fewest false fails"
     if kind.cuts_a_number:
         return f"Set pass_mark = {mark}, in place of {current}, to {gain}. Do so in production too."
     return (

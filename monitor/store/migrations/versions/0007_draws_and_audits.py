@@ -46,10 +46,11 @@ def _make_draws_of_waiting_items(connection: sa.Connection) -> None:
         *(sa.bindparam(name, type_=sa.String) for name in ("judge", "version", "items", "gap"))
     )
     judges = (
-        "SELECT name, version, traffic FROM judge WHERE version IS NOT NULL AND traffic IS NOT NULL"
+        "SELECT name, version, gold, traffic FROM judge "
+        "WHERE version IS NOT NULL AND gold IS NOT NULL AND traffic IS NOT NULL"
     )
-    for name, version, traffic in connection.execute(sa.text(judges)).all():
+    for name, version, gold, traffic in connection.execute(sa.text(judges)).all():
         if items := connection.scalars(waiting, {"judge": name}).all():
-            gap = {"share": json.loads(traffic).get("uncovered") or 0}
+            gap = {"share": json.loads(traffic).get("uncovered") or 0, "gold_before": gold}
             draw = {"items": json.dumps(items), "gap": json.dumps(gap)}
             connection.execute(add_draw, {"judge": name, "version": version} | draw)

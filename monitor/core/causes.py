@@ -41,6 +41,8 @@ class Cause(BaseModel):
     """The baseline's figures."""
     regression: Change | None
     """How much worse the judge got. None if it did not, or has recovered."""
+    improved: bool = False
+    """The change of model made the judge clearly better, as when a swap is taken back."""
     model: str | None = None
     """The model that the judge was set to ask."""
     renamed: tuple[str, str] | None = None
@@ -62,12 +64,15 @@ class Cause(BaseModel):
         return 0 < lost <= 2 * _harm(name, since_baseline.differences[name]).value
 
     def matters(self, is_trusted: bool, now: datetime) -> bool:
-        """A change of model that did a trusted judge no harm is news only for a day."""
-        return self.regression is not None or not is_trusted or now - self.at < _NEWS_FOR
+        """A change of model is news only for a day, unless it may explain what is wrong."""
+        may_explain = self.regression is not None or not (is_trusted or self.improved)
+        return may_explain or now - self.at < _NEWS_FOR
 
     def in_words(self, latest: Figures, now: datetime) -> str:
         """What happened and when, then the figure that shows it best, before and now."""
         event = f"{self._what_happened} {relative(self.at, now)}"
+        if self.improved:
+            return f"{event}, and the judge got better for it"
         if self.regression is None:
             event += ", and the judge is not clearly worse for it"
         harmed = [_most_harmed(self.regression)] if self.regression else []

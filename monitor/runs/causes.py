@@ -43,6 +43,7 @@ def _found_by(run: Run, previous: Run, version: Version) -> Cause:
         baseline_id=previous.id,
         before=Figures.model_validate(dict(previous.summary)),
         regression=run.change if run.regressed else None,
+        improved=run.change is not None and run.change.outcome == "better",
         model=version.model,
         renamed=(old, new) if old and new and old != new else None,
     )

@@ -41,6 +41,8 @@ def test_the_alerts_hold_for_days_and_end_when_the_model_comes_back(run_with, re
     assert alerts() == {"JudgeRegressed", "JudgeModelChanged"}
 
     assert run_with(sound_judge) == [("model_change", False)]
+    [(_, words)] = replica.ctx.standings.one("support").causes(clock())
+    assert words.endswith("and the judge got better for it")
     clock.advance(days=2)
     assert alerts() == set()
     assert replica.ctx.standings.one("support").causes(clock()) == []

@@ -12,6 +12,13 @@ from monitor.core.scale import number_text
 from monitor.core.summary import FIGURE_NAMES
 from monitor.core.text import shorten
 
+_FIGURE_TITLES = {
+    "kappa": "Agreement",
+    "false_positive_rate": "False passes",
+    "flip_rate": "Flips",
+    "invalid_rate": "Unreadable replies",
+}
+
 
 def sentence(text: str) -> str:
     """The text with a capital at its start and a full stop at its end."""
@@ -41,6 +48,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "times_a_day": lambda period_seconds: f"{round(86400 / period_seconds, 2):,g}",
     "plain": plain,
     "deed": deed,
+    "figure_title": _FIGURE_TITLES.__getitem__,
     "meaning": MEANINGS.__getitem__,
     "threshold": lambda limit: f"{limit:.2f}" if round(limit, 2) == limit else f"{limit:g}",
     "figure_name": lambda name: FIGURE_NAMES[name].capitalize(),

@@ -89,7 +89,7 @@ def test_every_shape_is_trusted_reported_and_shown(project, provider):
     assert "&lt;b&gt;skip&lt;/b&gt;" in pages["category"]
     assert "<b>skip" not in pages["category"]
     assert "70 to &lt;80" in pages["mean"]
-    assert "(0.5)" in pages["cut"]
+    assert "(0.5, and it passes from" in pages["cut"]
     assert "a1 + a2" in pages["turns"]
 
 

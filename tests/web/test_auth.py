@@ -8,7 +8,7 @@ from monitor.replica.context import Context
 from monitor.web.app import create_app
 from tests.support.daemon import INGEST_TOKEN
 
-OPEN = {"/healthz", "/readyz", "/metrics", "/runbooks", "/sign-in"}
+OPEN = {"/healthz", "/readyz", "/metrics", "/runbooks", "/mending", "/sign-in"}
 
 
 def test_no_route_but_the_open_ones_answers_without_the_api_token(project):

@@ -12,11 +12,11 @@ from monitor.core.gold import SKIP
 from monitor.core.text import shorten
 from monitor.core.version import Version
 from monitor.labels.handouts import hand_back
-from monitor.labels.history import corrections_in_force, in_force, labelled_items, with_labels
+from monitor.labels.history import corrections_in_force, gold_labels, in_force, labelled_items
 from monitor.labels.merging import ids_of, shown_to
 from monitor.labels.queue import find_item
 from monitor.labels.tables import QueuedItem
-from monitor.store.gold import AcceptedGold, load_fields, load_members, save_cases
+from monitor.store.gold import AcceptedGold, load_fields, load_labels, save_cases
 from monitor.store.labels import Label
 from monitor.store.tables import Judge
 
@@ -37,8 +37,10 @@ class Ballot:
 
     def cast(self, labels: Mapping[str, str | None], why: Mapping[str, str]) -> int:
         """Record each id's class, `skip` or withdrawal, and return how many are changes."""
-        file_labels = {} if self.blind else self.file_labels()
-        gold_labels = {} if self.blind else self._gold_labels()
+        file_labels, before = {}, {}
+        if not self.blind:
+            file_labels = self.file_labels()
+            before = gold_labels(self.session, self.judge.name, self.version, file_labels)
         rows = [
             Label(
                 judge=self.judge.name,
@@ -47,7 +49,7 @@ class Ballot:
                 by=self.by,
                 at=self.now,
                 why=why.get(item, "").strip() or None,
-                was=gold_labels.get(item),
+                was=before.get(item),
                 file_label=None if label == SKIP else file_labels.get(item),
             )
             for item, label in labels.items()
@@ -67,16 +69,8 @@ class Ballot:
 
     def file_labels(self) -> dict[str, str]:
         """Each case's label in the gold files."""
-        return {each.id: each.label for each in load_members(self.session, self._file_gold)}
-
-    def _gold_labels(self) -> dict[str, str]:
-        """Each case's label in the gold set that people's labels make of those files."""
-        merged, _ = with_labels(self.session, self.judge.name, self.version, self._file_gold)
-        return {each.id: each.label for each in merged}
-
-    @property
-    def _file_gold(self) -> str:
-        return self.session.get_one(AcceptedGold, self.judge.name).file_gold
+        accepted = self.session.get_one(AcceptedGold, self.judge.name)
+        return load_labels(self.session, accepted.file_gold)
 
     def _move_to_their_items(self, votes: list[Label]) -> None:
         """Put a vote on a case with the others for it, whose item may have had another id."""

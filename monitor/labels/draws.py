@@ -13,7 +13,7 @@ from monitor.labels.history import labels_in_force
 from monitor.labels.merging import ids_of
 from monitor.labels.queue import Offer, drop_undrawn_items, item_ranks, store_items
 from monitor.labels.tables import Draw
-from monitor.store.gold import load_members
+from monitor.store.gold import load_labels
 from monitor.store.judges import load_version
 from monitor.store.runs import last_complete
 from monitor.store.tables import Judge
@@ -102,7 +102,7 @@ class Draws:
     @cached_property
     def gold_labels(self) -> dict[str, str]:
         assert self.judge.gold
-        return {member.id: member.label for member in load_members(self.session, self.judge.gold)}
+        return load_labels(self.session, self.judge.gold)
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -122,5 +122,4 @@ class Draws:
     def _unmeasured(self) -> set[str]:
         if self.last_run is None or self.last_run.gold == self.judge.gold:
             return set()
-        measured = {member.id for member in load_members(self.session, self.last_run.gold)}
-        return self.gold_labels.keys() - measured
+        return self.gold_labels.keys() - load_labels(self.session, self.last_run.gold).keys()

@@ -58,7 +58,8 @@ def export_gold(ctx: Context, name: str, format: Format | None) -> Download:
             stem = f"{name}-cases-only" if config.gold.path else name
             return Download(f"{stem}.{file.extension}", file)
         in_file = {case.id: member_of(case) for case in files.cases}
-        corrected = corrected_labels(session, name, version, in_file.values())
+        file_labels = {case.id: case.label for case in in_file.values()}
+        corrected = corrected_labels(session, name, version, file_labels)
         labelled = queue_cases(session, name, version, in_file).cases
     new = [case for case in labelled if case.id not in in_file]
     file = files.file([*new, *lacking], format, corrected)

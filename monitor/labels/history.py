@@ -1,7 +1,7 @@
 """Read the labels that people have given."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Container, Mapping
 from dataclasses import replace
 
 from sqlalchemy import ColumnElement
@@ -12,8 +12,8 @@ from monitor.core.gold import SKIP
 from monitor.core.raters import decided_label
 from monitor.core.version import Version
 from monitor.labels.merging import LabelledCases, LabelledItem, labelled_cases
-from monitor.store.gold import Member, load_fields, load_members, member_of
-from monitor.store.gold_rows import unlabelled_rows
+from monitor.store.gold import Member, find_members, load_fields, load_members, member_of
+from monitor.store.gold_rows import unlabelled_hash
 from monitor.store.judges import load_version
 from monitor.store.labels import Label
 from monitor.store.tables import Judge
@@ -56,7 +56,7 @@ def corrections_in_force(session: Session, judge_name: str) -> list[Label]:
 
 
 def corrected_labels(
-    session: Session, judge_name: str, version: Version, in_file: Iterable[Member]
+    session: Session, judge_name: str, version: Version, file_labels: Mapping[str, str]
 ) -> dict[str, str]:
     """The label of each of the files' cases that people have corrected.
 
@@ -67,11 +67,10 @@ def corrected_labels(
         if correction.label and version.judge_kind.is_class(correction.label):
             ballots[correction.item, correction.file_label].append(correction.label)
     corrected = {}
-    for member in in_file if ballots else ():
-        ballot = ballots.get((member.id, member.label))
-        label = decided_label(version.judge_kind, ballot) if ballot else None
-        if label and label != member.label:
-            corrected[member.id] = label
+    for (case_id, file_label), ballot in ballots.items():
+        label = decided_label(version.judge_kind, ballot)
+        if label and label != file_label and file_labels.get(case_id) == file_label:
+            corrected[case_id] = label
     return corrected
 
 
@@ -80,7 +79,9 @@ def queue_cases(
 ) -> LabelledCases:
     """The cases that the votes make. One from an unlabelled row takes all else that it says."""
     labelled = labelled_cases(version, labelled_items(session, judge_name), in_file)
-    rows = {row.id: row for row in unlabelled_rows(session, judge_name)} if labelled.cases else {}
+    ids = {case.id for case in labelled.cases}
+    unlabelled = unlabelled_hash(session, judge_name) if ids else None
+    rows = find_members(session, unlabelled, ids) if unlabelled else {}
     verdicts = _recorded_verdicts(session, judge_name) if version.is_recorded else {}
     cases = []
     for case in labelled.cases:
@@ -106,12 +107,22 @@ def with_labels(
     an export changes neither the hash nor which cases count as a random sample.
     """
     members = {member.id: member for member in load_members(session, file_gold)}
-    for case_id, label in corrected_labels(session, judge_name, version, members.values()).items():
+    file_labels = {member.id: member.label for member in members.values()}
+    for case_id, label in corrected_labels(session, judge_name, version, file_labels).items():
         members[case_id] = members[case_id]._replace(label=label)
     labelled = queue_cases(session, judge_name, version, members).cases
     for case in labelled:
         members[case.id] = members.get(case.id, member_of(case))._replace(from_queue=True)
     return list(members.values()), labelled
+
+
+def gold_labels(
+    session: Session, judge_name: str, version: Version, file_labels: dict[str, str]
+) -> dict[str, str]:
+    """The label of each case that `with_labels` gives, by id, without building the cases."""
+    from_queue = queue_cases(session, judge_name, version, file_labels).cases
+    corrected = corrected_labels(session, judge_name, version, file_labels)
+    return {case.id: case.label for case in from_queue} | file_labels | corrected
 
 
 def label_history(

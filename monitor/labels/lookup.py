@@ -9,8 +9,8 @@ from monitor.core.gold import SKIP
 from monitor.core.version import Version
 from monitor.labels.gold import labels_set_aside
 from monitor.labels.handouts import item_of
-from monitor.labels.history import label_history, labels_in_force, with_labels
-from monitor.store.gold import AcceptedGold, load_fields, load_members
+from monitor.labels.history import gold_labels, label_history, labels_in_force
+from monitor.store.gold import AcceptedGold, load_fields, load_labels
 from monitor.store.gold_rows import origins
 from monitor.store.labels import Label
 
@@ -34,9 +34,8 @@ def look_up_case(
     session: Session, judge_name: str, version: Version, case_id: str
 ) -> LabelledCase | None:
     """A gold case or a queue item, or None if the judge has neither under this id."""
-    file_gold = session.get_one(AcceptedGold, judge_name).file_gold
-    members, _ = with_labels(session, judge_name, version, file_gold)
-    label = next((each.label for each in members if each.id == case_id), None)
+    file_labels = load_labels(session, session.get_one(AcceptedGold, judge_name).file_gold)
+    label = gold_labels(session, judge_name, version, file_labels).get(case_id)
     if label:
         fields = load_fields(session, [case_id])[case_id]
     elif item := item_of(session, judge_name, case_id):
@@ -44,13 +43,12 @@ def look_up_case(
         label = labels_in_force(session, judge_name).get(case_id)
     else:
         return None
-    in_file = (each.label for each in load_members(session, file_gold) if each.id == case_id)
     return LabelledCase(
         id=case_id,
         fields=fields,
         origin=origins(session, judge_name, [case_id]).get(case_id),
         label=None if label == SKIP else label,
-        file_label=next(in_file, None),
+        file_label=file_labels.get(case_id),
         set_aside=labels_set_aside(session, judge_name, version).get(case_id),
         history=label_history(session, judge_name, _MOST_LABELS, 0, col(Label.item) == case_id),
     )

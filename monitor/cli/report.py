@@ -15,7 +15,6 @@ from monitor.core.cases import Origin
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.phrases import counted, money
 from monitor.core.text import shorten
-from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from monitor.judges.advice import advice_on
 from monitor.replica.context import Context
@@ -89,7 +88,7 @@ def _examples(ctx: Context, run: Run, version: Version) -> Iterator[RenderableTy
 
 def _example(case: JudgedCase, origin: Origin | None, version: Version) -> Table:
     """A case as the gold file has it, then what people said, and the judge in each order."""
-    kind, reader = version.judge_kind, VerdictReader(version)
+    kind = version.judge_kind
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="dim", no_wrap=True)
     if origin:
@@ -99,20 +98,19 @@ def _example(case: JudgedCase, origin: Origin | None, version: Version) -> Table
     grid.add_row("human", inert(kind.answer_title(case.label(kind))))
     for judgment in case.judgments:
         heading = "judge, swapped" if judgment.swapped else "judge"
-        grid.add_row(heading, inert(_what_it_said(judgment, kind, reader)))
+        grid.add_row(heading, inert(_what_it_said(judgment, kind)))
     return grid
 
 
-def _what_it_said(judgment: JudgmentView, kind: JudgeKind, reader: VerdictReader) -> str:
+def _what_it_said(judgment: JudgmentView, kind: JudgeKind) -> str:
     """The verdict, then the start of the reply unless that says no more."""
-    verdict, reply = _verdict(judgment, kind, reader), shorten(judgment.reply or "", 160)
+    verdict, reply = _verdict(judgment, kind), shorten(judgment.reply or "", 160)
     return verdict if reply.casefold() in ("", verdict.casefold()) else f"{verdict}: {reply}"
 
 
-def _verdict(judgment: JudgmentView, kind: JudgeKind, reader: VerdictReader) -> str:
+def _verdict(judgment: JudgmentView, kind: JudgeKind) -> str:
     """The verdict with the number behind it, if there is one. Or else why there is no verdict."""
     if judgment.verdict is None:
         return str(judgment.invalid)
-    number = reader.number_behind(judgment.reply)
     title = kind.answer_title(judgment.verdict, judgment.swapped)
-    return title if number is None else f"{title} ({number:g})"
+    return title if judgment.number is None else f"{title} ({judgment.number:g})"

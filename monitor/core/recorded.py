@@ -32,13 +32,15 @@ def recorded_reader(version: Version) -> Callable[[str], ReadVerdict]:
 
 def number_reader(version: Version) -> Callable[[str], float | None]:
     """A function that gives the number behind a recorded verdict, or None if it has none."""
+    if not version.judge_kind.cuts_a_number:
+        return lambda _: None
     scale = version.judge_kind.verdict_forms.scale
-    in_reply = VerdictReader(version).number_behind
+    read_reply = VerdictReader(version).read_with_number
 
     @cache
     def read(text: str) -> float | None:
         number = scale.read(label_word(text)) if scale and len(text) <= _LONGEST_VALUE else None
-        return float(number) if number else in_reply(text)
+        return float(number) if number else read_reply(text).number
 
     return read
 

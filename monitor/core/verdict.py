@@ -15,7 +15,7 @@ from monitor.core.reading.words import plain
 from monitor.core.reply import Stop
 from monitor.core.version import Version
 
-__all__ = ["Invalid", "ReadVerdict", "SlowPatternError", "VerdictReader"]
+__all__ = ["Invalid", "ReadVerdict", "ReadWithNumber", "SlowPatternError", "VerdictReader"]
 Invalid = Literal["no_verdict", "ambiguous", "truncated", "refused", "too_long", "failed"]
 MAX_CHARACTERS = 1_000_000
 _FIELDS_OF_A_NUMBER = ("grade", "score", "rating")
@@ -29,6 +29,14 @@ class ReadVerdict(NamedTuple):
 
     verdict: str | None
     invalid: Invalid | None
+
+
+class ReadWithNumber(NamedTuple):
+    """A `ReadVerdict`, and the number that a pass mark turned into it, if one did."""
+
+    verdict: str | None
+    invalid: Invalid | None
+    number: float | None = None
 
 
 class VerdictReader:
@@ -49,17 +57,15 @@ class VerdictReader:
 
     def read(self, text: str, stop: Stop = "complete") -> ReadVerdict:
         """Read one reply. Raises SlowPatternError if `verdict_pattern` runs away on it."""
+        verdict, invalid, _ = self.read_with_number(text, stop)
+        return ReadVerdict(verdict, invalid)
+
+    def read_with_number(self, text: str, stop: Stop = "complete") -> ReadWithNumber:
+        """The same, with the number behind the verdict."""
         stated, invalid = self._stated(text, stop)
         if stated and self._kind.cuts_a_number:
-            return ReadVerdict(self._kind.class_of_number(stated), None)
-        return ReadVerdict(stated, invalid)
-
-    def number_behind(self, text: str | None, stop: Stop = "complete") -> float | None:
-        """The number that the pass mark turned into a reply's verdict. None if there is none."""
-        if text is None or not self._kind.cuts_a_number:
-            return None
-        number = self._stated(text, stop).verdict
-        return None if number is None else float(number)
+            return ReadWithNumber(self._kind.class_of_number(stated), None, float(stated))
+        return ReadWithNumber(stated, invalid)
 
     def _stated(self, text: str, stop: Stop) -> ReadVerdict:
         """The class or number that the reply itself gives."""

@@ -11,7 +11,6 @@ from typing import Any
 from pydantic import Field
 
 from monitor.core.errors import InputError
-from monitor.core.verdict import VerdictReader
 from monitor.python.calibration import Calibrated, EndedRun, Request, calibration_of
 from monitor.python.errors import as_monitor_error
 from monitor.store.database import Database
@@ -73,12 +72,12 @@ def _with_judgments(db: Database, ended: EndedRun) -> CalibratedRun:
         judgments = list_judgments(session, run.id, limit=run.judged)
         cases = load_fields(session, {judgment.case_id for judgment in judgments})
         found_at = origins(session, run.judge, cases)
-    kind, reader = version.judge_kind, VerdictReader(version)
+    kind = version.judge_kind
     rows = []
     for judgment in judgments:
         origin = found_at.get(judgment.case_id)
         file, place, own_id = origin or (None, None, None)
-        as_shown = JudgmentJson.of(judgment, cases[judgment.case_id], kind, reader, origin)
+        as_shown = JudgmentJson.of(judgment, cases[judgment.case_id], kind, origin)
         row = as_shown.model_dump(exclude={"origin"})
         rows.append(row | {"id": own_id, "file": file, "place": place})
     return CalibratedRun(**dict(as_json), judgments=rows)

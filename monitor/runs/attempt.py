@@ -114,7 +114,7 @@ class Attempt:
 
     def _store(self, kept: Answered, paid: Sequence[Reply], served_model: str | None) -> None:
         run = self.run
-        verdicts = [self._reader.read(reply.text, reply.stop) for _, reply in kept]
+        verdicts = [self._reader.read_with_number(reply.text, reply.stop) for _, reply in kept]
         counts = RunCounts(
             run.judged + len(kept), run.calls + len(paid), self._cost(paid), served_model
         )

@@ -42,4 +42,5 @@ def _read(
     for some in chunks(list(asked)):
         for reply_id, text, stop in session.exec(replies.where(col(StoredReply.id).in_(some))):
             if text is not None:
-                yield NewJudgment(asked[reply_id], reply_id, *reader.read(text, cast(Stop, stop)))
+                read = reader.read_with_number(text, cast(Stop, stop))
+                yield NewJudgment(asked[reply_id], reply_id, *read)

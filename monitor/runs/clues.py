@@ -15,12 +15,10 @@ from monitor.core.figure import Figure
 from monitor.core.gold import SKIP
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.raters import dispute_among
-from monitor.core.recorded import recorded_numbers
-from monitor.core.verdict import SlowPatternError, VerdictReader
-from monitor.runs.rereading import kept_replies
 from monitor.store.gold_rows import origins
+from monitor.store.judgments import in_run
 from monitor.store.labels import Label
-from monitor.store.tables import Judge, JudgeNotes, Run
+from monitor.store.tables import Judge, JudgeNotes, Judgment, Run
 
 
 def clues_of(
@@ -50,21 +48,12 @@ def clues_of(
 
 
 def _numbers_behind(session: Session, run: Run, measured: Measured) -> list[float | None]:
-    """Each case's number, read again from its reply. Empty unless the verdicts hide one."""
-    version, cases, _ = measured
-    if not version.judge_kind.cuts_a_number:
+    """Each case's number. Empty unless the verdicts hide one."""
+    if not measured.version.judge_kind.cuts_a_number:
         return []
-    if version.is_recorded:
-        return recorded_numbers(version, cases)
-    reader = VerdictReader(version)
-    try:
-        numbers = {
-            case_id: reader.number_behind(text, stop)
-            for (case_id, _), text, stop in kept_replies(session, run.id)
-        }
-    except SlowPatternError:  # It was in time when the reply came, so the run itself is sound.
-        return []
-    return [numbers.get(case.id) for case in cases]
+    query = select(Judgment.case_id, Judgment.number).where(in_run(run.id))
+    numbers = dict(session.exec(query).all())
+    return [numbers.get(case.id) for case in measured.cases]
 
 
 def _history(

@@ -37,6 +37,7 @@ class NewJudgment(NamedTuple):
     reply_id: int
     verdict: str | None
     invalid: str | None
+    number: float | None = None
 
 
 def add_replies(
@@ -81,6 +82,7 @@ def _columns(version: Version, judgment: NewJudgment) -> dict[str, Any]:
         "label": label,
         "verdict": judgment.verdict,
         "invalid": judgment.invalid,
+        "number": judgment.number,
         "outcome": int(outcome_of(version, label, judgment.verdict)),
         "critical": case.critical,
         "flipped": False,

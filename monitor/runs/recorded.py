@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from monitor.core.cases import Case
-from monitor.core.recorded import has_new_verdicts, recorded_reader
+from monitor.core.recorded import has_new_verdicts, number_reader, recorded_reader
 from monitor.core.reply import Reply
 from monitor.runs import gathering, judging
 from monitor.runs.attempt import Attempt
@@ -21,13 +21,13 @@ def copy_verdicts(attempt: Attempt) -> None:
     """Store each case's verdict as its reply, in place of a call. Blocking."""
     with attempt.db.read() as session:
         recorded_at = _recorded_at(session, attempt.run, attempt.cases)
-    read = recorded_reader(attempt.version)
+    read, number_in = recorded_reader(attempt.version), number_reader(attempt.version)
     for questions in chunks(attempt.unanswered()):
         replies = [(question, Reply(question.case.recorded or "")) for question in questions]
         with attempt.holding() as (session, _, run):
             reply_ids = judging.add_replies(session, run.id, replies)
             judgments = [
-                NewJudgment(question, reply_id, *read(reply.text))
+                NewJudgment(question, reply_id, *read(reply.text), number_in(reply.text))
                 for (question, reply), reply_id in zip(replies, reply_ids, strict=True)
             ]
             judging.add_judgments(session, run, attempt.version, judgments)

@@ -69,7 +69,7 @@ def _adopt(attempt: Attempt, unfinished: Run) -> None:
     with attempt.holding() as (session, _, run):
         made = sa.select(Judgment).where(col(Judgment.run_id) == unfinished.id)
         adopted = [
-            NewJudgment(question, old.reply_id, old.verdict, old.invalid)
+            NewJudgment(question, old.reply_id, old.verdict, old.invalid, old.number)
             for old in session.connection().execute(made)
             if (question := wanted.get((old.case_id, old.swapped)))
         ]
@@ -108,6 +108,6 @@ def _difference(session: Session, attempt: Attempt, earlier: Run, changed: set[s
         if old.dropped_by is None:
             difference.dropped.append(JudgmentKey(old.run_id, old.position, old.swapped))
         if question:
-            read = read_now.get(question.key, (old.verdict, old.invalid))
+            read = read_now.get(question.key, (old.verdict, old.invalid, old.number))
             difference.remade.append(NewJudgment(question, old.reply_id, *read))
     return difference

@@ -43,6 +43,7 @@ class JudgmentView(NamedTuple):
     label: str
     verdict: str | None
     invalid: str | None
+    number: float | None
     critical: bool
     flipped: bool
     was: str | None

@@ -339,6 +339,8 @@ class Judgment(SQLModel, table=True):
     verdict: str | None
     invalid: str | None
     """Why there is no verdict."""
+    number: float | None = None
+    """What the judge gave, where a pass mark made the verdict of it."""
     outcome: int
     """A `core.outcome.Outcome`."""
     critical: bool

@@ -9,7 +9,6 @@ from fastapi.concurrency import run_in_threadpool
 from sqlmodel import Session, col, select
 
 from monitor.core.cases import GoldNotes
-from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from monitor.judges.criteria import criteria_of, judges_named
 from monitor.labels.gold import cases_set_aside
@@ -197,9 +196,9 @@ def get_judgments(
         judgments = list_judgments(session, id, only, min(limit, MAX_PAGE), offset)
         cases = load_fields(session, {judgment.case_id for judgment in judgments})
         found = origins(session, run.judge, cases)
-    kind, reader = version.judge_kind, VerdictReader(version)
+    kind = version.judge_kind
     items = [
-        JudgmentJson.of(each, cases[each.case_id], kind, reader, found.get(each.case_id))
+        JudgmentJson.of(each, cases[each.case_id], kind, found.get(each.case_id))
         for each in judgments
     ]
     return Page(items=items)

@@ -23,7 +23,6 @@ from monitor.core.summary import Change, Figures, Slice, Summary
 from monitor.core.traffic_status import TrafficStatus, Weighted
 from monitor.core.triggers import TriggerKind
 from monitor.core.trust import Status
-from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from monitor.judges.advice import advice_on
 from monitor.judges.standing import Standing
@@ -258,7 +257,6 @@ class JudgmentJson(Schema):
         judgment: JudgmentView,
         fields: Fields,
         kind: JudgeKind,
-        reader: VerdictReader,
         origin: Origin | None,
     ) -> Self:
         """`fields` are the case's as the gold file has them."""
@@ -267,7 +265,7 @@ class JudgmentJson(Schema):
             "origin": origin,
             "fields": kind.presented_fields(fields, swapped),
             "picked": verdict and kind.picked_column(verdict, swapped),
-            "score": reader.number_behind(judgment.reply),
+            "score": judgment.number,
             "outcome": Outcome(judgment.outcome).name.lower(),
         }
         return cls.model_validate(judgment._asdict() | derived)

@@ -167,7 +167,8 @@ def test_a_class_called_skip_is_no_skip():
 )
 def test_a_number_is_cut_at_the_pass_mark_and_can_be_read_back(reply, stop, verdict, number):
     reader = VerdictReader(CUT)
-    assert (reader.read(reply, stop).verdict, reader.number_behind(reply, stop)) == (
+    read = reader.read_with_number(reply, stop)
+    assert (read.verdict, read.number) == (
         verdict,
         number,
     )

@@ -43,6 +43,6 @@ def _scores(measured: Measured) -> list[float | None]:
 
 
 def _is_whole(measured: Measured, numbers: Sequence[float | None]) -> bool:
-    """Whether each verdict has its number. A recorded one may be a word, and a reply deleted."""
+    """Whether each verdict has its number. A recorded one may be a word."""
     numbered = zip(measured.cases, numbers, strict=False)
     return not any(measured.verdicts[case.id, False] for case, number in numbered if number is None)

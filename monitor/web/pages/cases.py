@@ -7,7 +7,6 @@ from sqlmodel import Session
 from monitor.core.cases import Fields, Origin
 from monitor.core.outcome import Outcome
 from monitor.core.provider_kinds import PROVIDER_KINDS
-from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from monitor.labels.history import labels_of
 from monitor.providers.errors import ProviderError
@@ -38,8 +37,6 @@ class ShownJudgment(NamedTuple):
     judgment: JudgmentView
     prompt: list[Part]
     """For a function or a service, the fields that it was given."""
-    number: float | None
-    """What the judge gave, where a pass mark made the verdict of it."""
 
     @property
     def outcome(self) -> Outcome:
@@ -96,12 +93,12 @@ def listed(
 ) -> list[ShownCase]:
     """One page of the cases in a view, each with its judgments and their prompts."""
     kind = version.judge_kind
-    renderer, reader = Renderer(version), VerdictReader(version)
+    renderer = Renderer(version)
 
     def shown(judgment: JudgmentView, fields: Fields) -> ShownJudgment:
         presented = kind.presented_fields(fields, judgment.swapped)
         prompt = _prompt(renderer, version, presented)
-        return ShownJudgment(judgment, prompt, reader.number_behind(judgment.reply))
+        return ShownJudgment(judgment, prompt)
 
     page = history.list_cases(session, run.id, view, offset, limit, paired=kind.can_flip)
     ids = [case.id for case in page]

@@ -10,7 +10,6 @@ from fastapi.responses import StreamingResponse
 from monitor.core.cases import Fields, Origin
 from monitor.core.kinds.base import JudgeKind
 from monitor.core.outcome import Outcome
-from monitor.core.verdict import VerdictReader
 from monitor.core.version import Version
 from monitor.sources.marks import spreadsheet_cell
 from monitor.store.database import Database
@@ -54,10 +53,9 @@ def _file(
     pair = _PAIR if version.answers else ()
     headings = ("outcome", *_STORED, *case_columns, "reply", "score", *_ORIGIN, *pair)
     yield "\ufeff" + _lines([headings])
-    reader = VerdictReader(version)
     for batch in stream_judgments(db, run_id, show):
         yield _lines(
-            _row(judgment, fields, version, reader, where.get(judgment.case_id))
+            _row(judgment, fields, version, where.get(judgment.case_id))
             for judgment, fields in batch
         )
 
@@ -66,7 +64,6 @@ def _row(
     judgment: JudgmentView,
     fields: Fields,
     version: Version,
-    reader: VerdictReader,
     origin: Origin | None,
 ) -> list[object]:
     """In the gold file's order, so that a column holds the same answer in both rows of a pair."""
@@ -79,7 +76,7 @@ def _row(
         # A category is the user's own text, while a negative score must stay a number.
         *(stored if kind.label_scale else map(_cell, stored)),
         *map(_cell, texts),
-        reader.number_behind(judgment.reply),
+        judgment.number,
         *map(_cell, origin or [None] * len(_ORIGIN)),
         *map(_cell, _picks(judgment, kind) if version.answers else ()),
     ]

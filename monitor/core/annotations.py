@@ -17,7 +17,10 @@ def submitted_labels(record: Record, column: str) -> Any:
     if column not in record:
         return find(_without_withdrawn(record, column), column)
     # Argilla's flat export lists the statuses in a column of their own.
-    labels, statuses = unpacked(record[column]), unpacked(record.get(f"{column}.status"))
+    status_column = f"{column}.status"
+    if status_column not in record:
+        return record[column]
+    labels, statuses = unpacked(record[column]), unpacked(record[status_column])
     if isinstance(labels, list) and isinstance(statuses, list) and len(labels) == len(statuses):
         pairs = zip(labels, statuses, strict=True)
         return [None if status in _UNSUBMITTED else label for label, status in pairs]

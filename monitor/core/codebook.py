@@ -123,8 +123,8 @@ class NumbersOnAScale(Codebook):
         return np.array(list(product((0, self._top), (0, self._top, self.invalid))))
 
     def banded(self, codes: Codes) -> Codes | None:
-        used = np.unique(codes[codes != self.invalid])
-        are_listed = np.isin(used, self.codes(self.kind.classes)).all()
+        used = set(codes.ravel().tolist()) - {self.invalid}
+        are_listed = used <= set(self.codes(self.kind.classes).tolist())
         if are_listed or len(used) <= MOST_ROWS:
             return None
         numbers = self._scale.band_starts(self.kind.pass_mark)

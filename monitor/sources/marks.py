@@ -65,10 +65,15 @@ class Marks(NamedTuple):
         return " ".join([*self.words, *origin, *judges, *lacks, *settled])
 
 
+_NO_MARKS = Marks()
+
+
 def unmarked(record: Record) -> tuple[Record, Marks]:
     """An exported record with its text as it was, and its marks. Any other is left alone."""
     cell = record.get(MARK)
-    marks = _parsed(cell if isinstance(cell, str) else "")
+    if not isinstance(cell, str):
+        return record, _NO_MARKS
+    marks = _parsed(cell)
     if ESCAPED not in marks.words:
         return record, marks
     words = tuple(word for word in marks.words if word != ESCAPED)

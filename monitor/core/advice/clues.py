@@ -26,7 +26,8 @@ def find_clues(
     Without a `history` the cases cannot be looked up, so no label is listed.
     """
     kind = measured.version.judge_kind
-    numbers = _scores(measured) if kind.label_scale else numbers_behind
+    needs_numbers = kind.pass_mark is not None or history is not None
+    numbers = _scores(measured) if kind.label_scale and needs_numbers else numbers_behind
     if not _is_whole(measured, numbers):
         numbers = ()
     return Clues(

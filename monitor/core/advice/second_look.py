@@ -5,6 +5,7 @@ labels that the judge agrees with.
 """
 
 from collections.abc import Container, Mapping, Sequence
+from functools import cache, partial
 from heapq import nsmallest
 from typing import NamedTuple
 
@@ -93,13 +94,14 @@ def _records(
     """One for each case that has a verdict in every order, and has not been checked."""
     version, cases, verdicts = measured
     kind = version.judge_kind
+    agrees = cache(partial(is_right, kind))
     records = []
     for case, number in zip(cases, numbers or [None] * len(cases), strict=True):
         keys = [(case.id, swapped) for swapped in kind.orders]
         if case.id in history.checked or any(verdicts[key] is None for key in keys):
             continue
         rights = [
-            is_right(kind, kind.presented_label(case.label, key[1]), verdict)
+            agrees(kind.presented_label(case.label, key[1]), verdict)
             for run in (verdicts, *history.earlier)
             for key in keys
             if (verdict := run.get(key))

@@ -40,17 +40,17 @@ def cases(count):
     return [row | {"question": row["question"] + PADDING} for row in sums(count)]
 
 
-def provide(latency, pipe):
-    with SimulatedProvider(sound_judge, latency) as provider:
+def provide(judge, latency, pipe):
+    with SimulatedProvider(judge, latency) as provider:
         pipe.send(provider.url)
         pipe.recv()
 
 
 @contextmanager
-def project_with_provider(latency):
+def project_with_provider(latency, judge=sound_judge):
     """The provider has a process of its own, so that its work is not counted as ours."""
     ours, theirs = multiprocessing.Pipe()
-    provider = multiprocessing.Process(target=provide, args=(latency, theirs), daemon=True)
+    provider = multiprocessing.Process(target=provide, args=(judge, latency, theirs), daemon=True)
     provider.start()
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder), ours.recv())
@@ -156,7 +156,8 @@ def process_usage(pid):
 def many():
     with project_with_provider(0.02) as project:
         project.add_judge("large", rows=cases(20_000))
-        small = project.add_judge(rows=cases(30), canary_every="1h")
+        small = project.add_judge(rows=cases(30))
+        del small["canary_every"]  # So that all share their model's canary.
         project.config["judges"] |= {f"judge-{number}": small for number in range(498)}
         project.save()
         daemon = project.spawn()

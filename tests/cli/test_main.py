@@ -12,6 +12,12 @@ def test_help_loads_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 
+def test_calibrate_loads_no_library_that_only_some_judges_need():
+    libraries = {"alembic", "bs4", "jinja2", "yaml"}
+    code = f"import sys, monitor.cli.calibrate; print(*{libraries} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
 def test_a_shell_gets_the_exit_code_and_nothing_but_the_json(project, provider):
     project.add_judge()
     provider.answer = lambda call: "PASS"

@@ -53,6 +53,22 @@ def test_the_suggested_mark_mends_the_judge_and_is_never_stale(project, provider
     assert "What would help" not in daemon.http.get(f"/runs/{first['id']}").text
 
 
+def test_a_corrected_label_keeps_its_number_and_the_advice(project, provider):
+    provider.answer = lenient_judge
+    project.add_judge(**NUMBERS)
+    calibrated(project)
+    daemon = project.serve()
+    rows = sums()
+    rows[1]["label"] = "fail"
+    project.write_gold(rows)
+    daemon.reload()
+    second = daemon.settled(runs=2)
+    judgments = daemon.get(f"runs/{second['id']}/judgments")["items"]
+    assert sorted(each["score"] for each in judgments) == sorted(map(lenient, range(60)))
+    assert second["advice"]["pass_mark"] is not None
+    assert len(provider.calls) == 60
+
+
 def test_a_score_judge_keeps_the_humans_bar_and_the_named_edit_works(project, provider):
     provider.answer = lenient_judge
     rows = [row | {"label": 3 + n % 2 if n % 3 else 2} for n, row in enumerate(sums())]

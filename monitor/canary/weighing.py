@@ -66,9 +66,11 @@ def _note_outcomes(members: Members, exchanges: list[Exchange]) -> None:
     answered = {name for exchange in exchanges for name in exchange.read}
     for exchange in exchanges:
         for member in members.family_of(members.by_name[exchange.call.judge]):
+            # A first failure may be the question's own. An outage then costs just that one.
+            provider_seems_up = member.name in answered or not member.panel.stalled
+            if provider_seems_up and not exchange.read:
+                member.panel.learn_without(exchange.call.question)
             member.panel.stalled = member.name not in answered
-            if member.name in answered and not exchange.read:
-                member.panel.dismiss_witness(exchange.call.question)
     if answered:
         status.last_success_at = members.now
         status.error = None

@@ -121,9 +121,11 @@ class Panel:
             if witness.question == question and not witness.settled:
                 witness.verdicts.append(signals.verdict)
 
-    def dismiss_witness(self, question: QuestionKey) -> None:
-        """Do without a witness whose calls fail, or learning would wait for it for ever."""
+    def learn_without(self, question: QuestionKey) -> None:
+        """Give up a question whose call failed, or learning would wait for it for ever."""
         self.witnesses = [each for each in self.witnesses if each.question != question]
+        if self.setup_left:
+            self.probes = [probe for probe in self.probes if probe.question != question]
 
     def dismiss_witnesses(self) -> None:
         self.witnesses = []

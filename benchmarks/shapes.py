@@ -13,7 +13,7 @@ from benchmarks.speed import cases, project_with_provider
 from tests.support.daemon import COMMAND
 from tests.support.project import RUBRIC, sound_judge
 
-_SIZES = (100, 3000)
+_SIZES = (100, 2000)
 _REASONS = "The answer was checked against the question, step by step. " * 20
 _FUNCTION = "def grade(question, answer):\n    return int(answer) == int(question.split()[2]) + 1\n"
 _FROM_PYTHON = "import monitor; monitor.calibrate('config.toml')"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from sqlmodel import Session
+from sqlmodel import Session, insert
 
 from monitor.config.judge import JudgeConfig
 from monitor.core.advice.clues import find_clues
@@ -48,6 +48,7 @@ _TRIGGERS = [
     Trigger(kind="model_change", evidence="9 of the last 14 canary replies changed"),
     Trigger(kind="traffic_shift", evidence="a fifth of the window is new"),
 ]
+_TIMES = ("queued_at", "started_at", "finished_at", "checked_at")
 _ERROR_RATES = (0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.09, 0.12, 0.2)
 
 
@@ -145,20 +146,18 @@ def _add_judge(db: Database, name: str, team: str, past: list[Result], rng: rand
         save_version(session, last.version)
         session.add(Judge(name=name, created_at=now, last_slot_at=now, scheduled_since=now))
         judge = lock_judge(session, name)
-        runs = [
-            _run(name, result, now - timedelta(weeks=len(past) - 1 - week, hours=5), rng)
-            for week, result in enumerate(past)
-        ]
-        session.add_all(runs)
+        run = _run(name, last, now - timedelta(hours=5), rng)
+        _add_earlier_runs(session, run, past[:-1], rng)
+        session.add(run)
         session.flush()
         judge.config, judge.provider, judge.version = config, config.provider, last.version.hash
         judge.gold = judge.file_gold = last.gold
         session.add(AcceptedGold(judge=name, version=last.version.hash, file_gold=last.gold))
         put_rows_in_force(session, name, rows, now)
-        judge.last_run_id = runs[-1].id
+        judge.last_run_id = run.id
         judge.kappas = [each.summary.kappa and each.summary.kappa.value for each in past[-12:]]
-        _add_judgments(session, runs[-1], last)
-    return runs[-1].id
+        _add_judgments(session, run, last)
+    return run.id
 
 
 def _run(judge: str, result: Result, at: datetime, rng: random.Random) -> Run:
@@ -173,8 +172,21 @@ def _run(judge: str, result: Result, at: datetime, rng: random.Random) -> Run:
         calls=len(result.verdicts),
         served_model=result.version.model,
         summary=result.summary,
-        **dict.fromkeys(("queued_at", "started_at", "finished_at", "checked_at"), at),
+        **dict.fromkeys(_TIMES, at),
     )
+
+
+def _add_earlier_runs(session: Session, last: Run, past: list[Result], rng: random.Random) -> None:
+    """One a week before the last, as plain rows, which are much quicker to make."""
+    columns = {name: getattr(last, name) for name in Run.model_fields.keys() - {"id"}}
+    rows = [
+        columns
+        | {"summary": result.summary, "triggers": [rng.choice(_TRIGGERS)]}
+        | dict.fromkeys(_TIMES, last.queued_at - timedelta(weeks=len(past) - week))
+        for week, result in enumerate(past)
+    ]
+    if rows:
+        session.connection().execute(insert(Run), rows)
 
 
 def _add_judgments(session: Session, run: Run, result: Result) -> None:

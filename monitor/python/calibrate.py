@@ -13,6 +13,7 @@ from pydantic import Field
 from monitor.core.errors import InputError
 from monitor.python.calibration import Calibrated, EndedRun, Request, calibration_of
 from monitor.python.errors import as_monitor_error
+from monitor.python.garbage import collecting_seldom
 from monitor.store.database import Database
 from monitor.store.gold import load_fields
 from monitor.store.gold_rows import origins
@@ -39,7 +40,11 @@ def calibrate(
     be measured. Replies are stored as they come, so after an interruption it resumes.
     """
     request = Request("Python", accept_gold, over_cap)
-    with as_monitor_error(), calibration_of(Path(config), judges) as calibration:
+    with (
+        collecting_seldom(),
+        as_monitor_error(),
+        calibration_of(Path(config), judges) as calibration,
+    ):
         if calibration.draft_note:
             warnings.warn(calibration.draft_note, stacklevel=2)
         runs, problems, reviews = _on_its_own_loop(calibration.run(request, show=lambda _: None))

@@ -20,6 +20,7 @@ from monitor.core.recorded import in_the_judges_words, number_reader, recorded_r
 from monitor.core.scale import DECIMALS, number_text
 from monitor.core.version import Version
 from monitor.python.errors import as_monitor_error
+from monitor.python.garbage import collecting_seldom
 from monitor.python.measurement import Measurement, Unread, measurement_of
 
 _DOUBLE_BYTES = 8
@@ -43,7 +44,7 @@ def measure(
     aside, and one with no verdict counts as invalid. The keywords are a judge's settings, and are
     needed only where the values leave them open. Raises MonitorError if they do.
     """
-    with as_monitor_error():
+    with collecting_seldom(), as_monitor_error():
         label_values, verdict_values = _values(labels, "labels"), _values(verdicts, "verdicts")
         if len(label_values) != len(verdict_values):
             raise InputError(

@@ -72,7 +72,8 @@ def confirmed(canary, before, after):
     explain_alarm(canary)
     for name, panel in canary.panels.items():
         pairs = [(before[name][key], answer.signals) for key, answer in after[name].items()]
-        if difference(pairs, panel.probes) or alarm_stands(panel.suspects, after[name]):
+        moved = difference(pairs, panel.probes, doubted=True)
+        if moved or alarm_stands(panel.suspects, after[name]):
             return True
     return False
 

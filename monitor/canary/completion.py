@@ -88,7 +88,7 @@ def _difference(
         for question, answer in judged.items()
         if question in before
     ]
-    return difference(pairs, panel.probes)
+    return difference(pairs, panel.probes, doubted=rule_of(run).doubts_model)
 
 
 def _answers_alarm(session: Session, judge: Judge, run: Run) -> bool:

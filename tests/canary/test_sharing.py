@@ -113,6 +113,18 @@ def test_an_alarm_queues_a_run_for_each_and_says_which_moved(bench, database_url
     assert [len(bench.runs(name)) for name in TEAM] == [2] * 4
 
 
+def test_a_judge_that_moved_says_so_though_it_raised_no_alarm(bench):
+    start(bench)
+    bench.project.write_gold(sums(24), "zeal")
+    bench.reload()
+    bench.work("zeal")
+    bench.tick(2)
+    bench.provider.answer = lenient_for("tone")
+    bench.until_alarm()
+    bench.provider.answer = lenient_for("tone", "zeal")
+    assert [bench.work(name).model_changed for name in TEAM] == [False, True, False, True]
+
+
 def test_a_new_name_in_one_reply_queues_a_run_for_each(team):
     team.provider.served_model = "claude-sonnet-5-b"
     assert team.tick(minutes=30) == 1

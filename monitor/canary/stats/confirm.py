@@ -13,6 +13,8 @@ ReplyPair = tuple[LabelledSignals, ReplySignals]
 
 _FALSE_ALARM_RATE = 1e-4
 """The most often that noise alone passes any one of the tests."""
+_RATE_AFTER_AN_ALARM = 0.01
+"""The same where the model is in doubt already, perhaps from another judge's replies."""
 
 
 class _Movement(NamedTuple):
@@ -23,18 +25,21 @@ class _Movement(NamedTuple):
     wording: str
 
 
-def difference(pairs: Sequence[ReplyPair], probes: Sequence[Probe]) -> str | None:
+def difference(
+    pairs: Sequence[ReplyPair], probes: Sequence[Probe], *, doubted: bool = False
+) -> str | None:
     """What differs by more than noise, in words, or None.
 
     One model is as likely to move a reply one way as back, so most tests need no measure of noise.
     Only the plain count of changed verdicts does, and takes the top of the probes' interval.
     """
+    level = _RATE_AFTER_AN_ALARM if doubted else _FALSE_ALARM_RATE
     for forth, back, wording in _movements(pairs):
-        if _beyond_chance(forth, forth + back, 0.5):
+        if _beyond_chance(forth, forth + back, 0.5, level):
             return f"{forth} of {len(pairs)} replies {wording}"
     changed = sum(before.signals.verdict != after.verdict for before, after in pairs)
     noise = repeat_noise(probes)
-    if noise and _beyond_chance(changed, len(pairs), noise.high):
+    if noise and _beyond_chance(changed, len(pairs), noise.high, level):
         return f"{changed} of {len(pairs)} replies changed verdict"
     return None
 
@@ -87,7 +92,7 @@ def _rises_and_falls(
     return sum(move > slack for move in moves), sum(move < -slack for move in moves)
 
 
-def _beyond_chance(hits: int, total: int, chance: float) -> bool:
+def _beyond_chance(hits: int, total: int, chance: float, level: float) -> bool:
     """Whether there are too many hits for trials that each hit with this chance.
 
     It uses Chernoff's bound on the binomial tail, which also holds when cases differ in noise.
@@ -96,4 +101,4 @@ def _beyond_chance(hits: int, total: int, chance: float) -> bool:
         return False
     sides = ((hits, chance), (total - hits, 1 - chance))
     surprise = sum(count * log(count / (total * share)) for count, share in sides if count)
-    return surprise > -log(_FALSE_ALARM_RATE)
+    return surprise > -log(level)

@@ -33,9 +33,9 @@ def take_over(session: Session, judge: Judge, former: Judge, now: datetime) -> N
     """
     kept, other = (judge, former) if judge.last_run_id else (former, judge)
     lifecycle.call_off_all(session, other, now, because="the judge was renamed")
-    for name in (judge.name, former.name):
-        revoke(session, canary_lease(name))
-        revoke(session, traffic_lease(name))
+    for each in (judge, former):
+        revoke(session, canary_lease(each.name))
+        revoke(session, traffic_lease(each))
     _add_spend(session, kept, other)
     _combine_traffic(session, kept, other)
     _combine_rows(judge, former, kept, other)

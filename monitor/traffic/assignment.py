@@ -12,7 +12,7 @@ from monitor.store.tables import Judge, Lease
 from monitor.traffic.tables import TrafficWindow
 from monitor.traffic.windows import state_of, windows_of
 
-_COVERAGE_METHOD = 3
+_COVERAGE_METHOD = 4
 """Raise this when the method changes, and stored figures are measured again."""
 
 
@@ -33,8 +33,9 @@ class Assignment:
     gap_window: int | None
 
 
-def lease_name(judge_name: str) -> str:
-    return f"traffic {judge_name}"
+def lease_name(judge: Judge) -> str:
+    """A judge's criteria take turns, so that each can use the vectors that another has bought."""
+    return f"traffic {judge.criterion_of or judge.name}"
 
 
 def coverage_inputs(judge: Judge) -> str:
@@ -57,7 +58,7 @@ def take_assignment(ctx: Context, judge_name: str) -> Assignment | None:
         state = state_of(session, judge)
         if not waiting and state.coverage_inputs == inputs:
             return None
-        lease = ctx.leases.take(session, lease_name(judge_name))
+        lease = ctx.leases.take(session, lease_name(judge))
         if lease is None:
             return None
         return Assignment(

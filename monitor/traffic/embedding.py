@@ -1,6 +1,7 @@
 """Buy the vectors that an analysis needs: within the judge's cap, and each only once.
 
 What a call brings is stored with its price, so an analysis that fails or is killed loses nothing.
+A judge's criteria see the same texts, and use one another's vectors.
 """
 
 import asyncio
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlmodel import select
+from sqlmodel import Session, col, delete, select
 
 from monitor.config.traffic import EmbeddingsConfig
 from monitor.core.errors import InputError
@@ -19,12 +20,13 @@ from monitor.providers.adapter import Usage
 from monitor.providers.errors import ProviderError
 from monitor.replica.context import Context
 from monitor.runs.cap import cap_of, end_reservation, reserve_calls
+from monitor.store.criteria import sharing_calls
 from monitor.store.gold import chunks
 from monitor.store.judges import lock_judge
 from monitor.store.spend import record_spend
+from monitor.store.tables import Judge
 from monitor.traffic.assignment import Assignment
-from monitor.traffic.tables import BoughtVectors
-from monitor.traffic.windows import drop_bought_vectors
+from monitor.traffic.tables import BoughtVectors, TrafficState, TrafficWindow
 
 Vectors = dict[int, NDArray[Any]]
 """Of length 1, by the key of their text."""
@@ -35,6 +37,27 @@ _BYTES_A_TOKEN = 3
 
 def space_of(model: EmbeddingsConfig) -> str:
     return f"{model.provider}:{model.model}"
+
+
+def release_vectors(session: Session, judge: Judge, analysed: TrafficWindow) -> None:
+    """Drop what was bought for a window, unless another criterion is about to analyse the same."""
+    assert analysed.closed_at
+    halfway = analysed.opened_at + (analysed.closed_at - analysed.opened_at) / 2
+    waiting = (
+        select(Judge)
+        .join(TrafficWindow, col(TrafficWindow.judge) == Judge.name)
+        .join(TrafficState, col(TrafficState.judge) == Judge.name)
+        .where(col(Judge.name).in_(sharing_calls(session, judge)), Judge.name != judge.name)
+        .where(~col(TrafficWindow.compared), TrafficWindow.opened_at < halfway)
+        .where(TrafficState.failures == 0)
+    )
+    if not any(sibling.active for sibling in session.exec(waiting).all()):
+        _drop_vectors(session, judge)
+
+
+def _drop_vectors(session: Session, judge: Judge) -> None:
+    sharers = sharing_calls(session, judge)
+    session.exec(delete(BoughtVectors).where(col(BoughtVectors.judge).in_(sharers)))
 
 
 class VectorBuyer:
@@ -64,12 +87,13 @@ class VectorBuyer:
         return self._vectors
 
     def _load(self) -> None:
-        """Take up what earlier attempts have bought."""
-        own = select(BoughtVectors).where(
-            BoughtVectors.judge == self._judge, BoughtVectors.space == space_of(self._model)
-        )
+        """Take up what earlier attempts and other criteria have bought."""
         with self._ctx.db.read() as session:
-            for row in session.exec(own):
+            sharers = sharing_calls(session, session.get_one(Judge, self._judge))
+            bought = select(BoughtVectors).where(
+                col(BoughtVectors.judge).in_(sharers), BoughtVectors.space == space_of(self._model)
+            )
+            for row in session.exec(bought):
                 vectors = np.frombuffer(row.packed, np.float16).reshape(len(row.text_keys), -1)
                 self._vectors.update(zip(row.text_keys, vectors, strict=True))
 
@@ -115,7 +139,7 @@ class VectorBuyer:
                 )
                 session.add(row)
             elif is_sound:  # Another model now answers to the name.
-                drop_bought_vectors(session, judge.name)
+                _drop_vectors(session, judge)
         if not is_sound:
             raise InputError("The embeddings endpoint gave a vector that is empty or infinite.")
         if not same_width:

@@ -36,18 +36,23 @@ async def tend_traffic(ctx: Context) -> None:
     for_upkeep, for_analysis = await asyncio.to_thread(_find_due, ctx)
     for name in for_upkeep:
         ctx.tasks.start(f"windows {name}", partial(asyncio.to_thread, _do_upkeep, ctx, name))
-    for name in for_analysis:
-        ctx.tasks.start(lease_name(name), partial(update_findings, ctx, name))
+    for judge in for_analysis:
+        ctx.tasks.start(lease_name(judge), partial(update_findings, ctx, judge.name))
 
 
-def _find_due(ctx: Context) -> tuple[list[str], list[str]]:
-    """The names of the judges that need upkeep, which is quick, and of those that need analysis."""
+def _find_due(ctx: Context) -> tuple[list[str], list[Judge]]:
+    """The names of the judges that need upkeep, which is quick, and those that need analysis."""
     every = _load_traffic(ctx)
     now = ctx.db.now()
+    longest_waiting_first = sorted(every, key=_oldest_uncompared)
     return (
         [each.judge.name for each in every if _needs_upkeep(each, now)],
-        [each.judge.name for each in every if _needs_analysis(each, now)],
+        [each.judge for each in longest_waiting_first if _needs_analysis(each, now)],
     )
+
+
+def _oldest_uncompared(traffic: _JudgeTraffic) -> int:
+    return min((window.id for window in traffic.uncompared), default=0)
 
 
 def _load_traffic(ctx: Context) -> list[_JudgeTraffic]:
@@ -65,7 +70,7 @@ def _load_traffic(ctx: Context) -> list[_JudgeTraffic]:
         if state.oldest_text_at and state.judge not in judges:
             judges[state.judge] = ctx.standings.one(state.judge, removed_too=True).judge
     return [
-        _JudgeTraffic(judges[name], state, uncompared[name], lease_name(name) in held)
+        _JudgeTraffic(judges[name], state, uncompared[name], lease_name(judges[name]) in held)
         for state in states
         if (name := state.judge) in judges
     ]

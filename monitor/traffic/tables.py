@@ -91,7 +91,7 @@ class GoldWeights(SQLModel, table=True):
 
 
 class BoughtVectors(SQLModel, table=True):
-    """What one call for embeddings brought, kept until its analysis succeeds."""
+    """What one call for embeddings brought, kept until the analyses that need it succeed."""
 
     id: int = Field(default=None, primary_key=True)
     judge: str = Field(foreign_key=_JUDGE, index=True)

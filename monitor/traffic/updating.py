@@ -22,14 +22,13 @@ from monitor.store.leases import LeaseLostError, release
 from monitor.store.tables import Judge
 from monitor.telemetry.logs import log
 from monitor.traffic.assignment import Assignment, take_assignment
-from monitor.traffic.embedding import VectorBuyer
+from monitor.traffic.embedding import VectorBuyer, release_vectors
 from monitor.traffic.findings import Findings, ShiftTest
 from monitor.traffic.pass_rate import update_pass_rate
 from monitor.traffic.queueing import draw_queue
 from monitor.traffic.retention import note_oldest_text
 from monitor.traffic.tables import GoldWeights, Quotation, TrafficWindow
 from monitor.traffic.windows import (
-    drop_bought_vectors,
     drop_windows,
     mark_compared,
     state_of,
@@ -105,7 +104,7 @@ def _postpone(ctx: Context, assignment: Assignment, problem: str) -> None:
 def _record(ctx: Context, assignment: Assignment, findings: Findings | None) -> None:
     window = assignment.window
     with _finishing(ctx, assignment) as (session, judge):
-        drop_bought_vectors(session, judge.name)
+        release_vectors(session, judge, window)
         if findings is None and not window.compared:
             drop_windows(session, [window.id])
             return

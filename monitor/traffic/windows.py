@@ -17,7 +17,6 @@ from monitor.core.traffic_status import TrafficStatus
 from monitor.store.tables import Judge
 from monitor.traffic.records import AcceptedRecord
 from monitor.traffic.tables import (
-    BoughtVectors,
     TrafficProfile,
     TrafficSample,
     TrafficState,
@@ -185,7 +184,3 @@ def mark_compared(
 
 def drop_windows(session: Session, window_ids: Sequence[int]) -> None:
     session.exec(delete(TrafficWindow).where(col(TrafficWindow.id).in_(window_ids)))
-
-
-def drop_bought_vectors(session: Session, judge_name: str) -> None:
-    session.exec(delete(BoughtVectors).where(col(BoughtVectors.judge) == judge_name))

@@ -1,9 +1,13 @@
 """Calls for embeddings are paid calls."""
 
 import pytest
+from sqlmodel import select
 
 from monitor.store.spend import spend_of
 from monitor.traffic.analysis import Analysis
+from monitor.traffic.tables import BoughtVectors
+from tests.support.criteria import NAMES, add_criteria
+from tests.support.traffic import records
 
 
 @pytest.fixture
@@ -52,3 +56,18 @@ def test_embeddings_stop_at_the_cap_and_go_on_when_it_is_raised(watched, provide
     retry(watched)
     assert watched.traffic().uncovered == 0
     assert len(provider.embedded) == 260
+
+
+def test_criteria_pay_once_between_them(watched, project, provider, rng):
+    traffic = {"window": "1h", "fields": ["question"], "embeddings": {"model": "small"}}
+    add_criteria(project, provider, traffic=traffic)
+    watched.sync()
+    for _ in range(2):
+        provider.embedded.clear()
+        watched.send(records(rng, 200))
+        watched.db.now.advance(hours=1)
+        watched.settle()
+        assert {watched.traffic(name).closed_at for name in NAMES} == {watched.db.now()}
+        assert 200 < len(provider.embedded) == len(set(provider.embedded))
+        with watched.db.read() as session:
+            assert not session.exec(select(BoughtVectors)).all()

@@ -19,7 +19,9 @@ RUN useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin monitor \
     && install -d -o monitor -g monitor -m 700 /var/lib/judge-monitor
 COPY --from=build /opt/judge-monitor /opt/judge-monitor
 # The environment wins over config.toml, so a config written for a laptop works here as it is.
+# With a fixed threshold, glibc gives back the large arrays of a traffic analysis once it ends.
 ENV PATH=/opt/judge-monitor/bin:$PATH \
+    MALLOC_MMAP_THRESHOLD_=1048576 \
     JUDGE_MONITOR_HOST=0.0.0.0 \
     JUDGE_MONITOR_PORT=8750 \
     JUDGE_MONITOR_DATA_DIR=/var/lib/judge-monitor

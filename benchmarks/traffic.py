@@ -54,7 +54,7 @@ def mmd(reference, window):
 
 
 def trials(corpus, share, count, **options):
-    rng = np.random.default_rng([79, round(share * 100)])
+    rng = np.random.default_rng([83, round(share * 100)])
     return (draw(corpus, rng, share, **options) for _ in range(count))
 
 

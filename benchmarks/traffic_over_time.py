@@ -16,8 +16,9 @@ from monitor.traffic.stats.topics import describe
 from tests.support.streams import KNOWN_TOPICS, Stream
 from tests.support.traffic import Watch, profile
 
-SEED = 4177
+SEED = 7411
 WOBBLE = 0.3
+BLUR = 0.6
 
 
 def days_to_find(intents, size, share, topics, days, count):
@@ -56,11 +57,14 @@ def false_shifts(intents, size, days, count, cycle):
 def close_topics(intents, count):
     """Each kind of window's name, gold cases, uncovered shares, and the range they should be in."""
 
-    def readings(gold, topics=1, new=0.0, skew=lambda stream, rng: None):
+    def afresh(_, rng):
+        return rng.dirichlet([0.3] * KNOWN_TOPICS)
+
+    def readings(gold, topics=1, new=0.0, skew=lambda stream, rng: None, blur=0.0):
         found = []
         for trial in range(count):
             rng = np.random.default_rng([SEED, gold, topics, trial])
-            stream = Stream(intents, rng, topics)
+            stream = Stream(intents, rng, topics, blur=blur)
             # Every known topic has two cases, and the commoner ones have more.
             rows = [*stream.rows_about([*stream.known] * 2), *stream.rows(gold - 2 * KNOWN_TOPICS)]
             earlier = stream.day(1000, wobble=WOBBLE)
@@ -71,10 +75,15 @@ def close_topics(intents, count):
 
     for gold, topics in ((150, 1), (150, 5), (150, 15), (1000, 5)):
         yield f"30% new, in {topics} of the intents", gold, readings(gold, topics, 0.3), (0.2, 0.4)
+    for topics in (5, 15):
+        found = readings(150, topics, 0.3, blur=BLUR)
+        yield f"30% new, in {topics} of the intents, blurred", 150, found, (0.2, 0.4)
+    found = readings(150, 5, 0.3, skew=afresh)
+    yield "30% new, in 5, and the rest's shares drawn afresh", 150, found, (0.2, 0.4)
     skews = {
         "half on one known topic": lambda stream, _: stream.favouring([0], 0.5),
         "80% on five": lambda stream, _: stream.favouring(np.arange(5), 0.8),
-        "shares drawn afresh": lambda _, rng: rng.dirichlet([0.3] * KNOWN_TOPICS),
+        "shares drawn afresh": afresh,
     }
     for name, skew in skews.items():
         yield f"none new, {name}", 150, readings(150, skew=skew), (0, 0.03)

@@ -23,13 +23,15 @@ class Intents:
 class Stream:
     """One service's traffic: 60 intents from five domains, and new ones from the same domains.
 
-    Queries come round again only when their intent has run out, unless `repeats` is set.
+    Queries come round again only when their intent has run out, unless `repeats` is set. With
+    `blur`, each gains that share of the words of a known intent's query from its domain.
     """
 
-    def __init__(self, intents, rng, new_topics=5, repeats=False):
+    def __init__(self, intents, rng, new_topics=5, repeats=False, blur=0.0):
         self._intents = intents
         self._rng = rng
         self._repeats = repeats
+        self._blur = blur
         domains = rng.permutation(np.unique(intents.domain_of))[:5]
         topics = rng.permutation(np.unique(intents.topic_of[np.isin(intents.domain_of, domains)]))
         self.known = topics[:KNOWN_TOPICS]
@@ -51,7 +53,7 @@ class Stream:
     def profile(self, rows):
         """With production's verdicts, whose pass rate differs by topic."""
         passed = self._rng.random(len(rows)) < self._pass_rates[self._intents.topic_of[rows]]
-        taken = self._intents.profile.take(rows)
+        taken = self._blurred(rows) if self._blur else self._intents.profile.take(rows)
         return Profile(taken.space, taken.columns, np.where(passed, "pass", "fail"))
 
     def day(self, size, **options):
@@ -66,6 +68,17 @@ class Stream:
         rest = mix.sum() - mix[topics].sum()
         mix[topics] *= share / (1 - share) * rest / mix[topics].sum()
         return mix
+
+    def _blurred(self, rows):
+        records, domain_of = self._intents.records, self._intents.domain_of
+        known = np.flatnonzero(np.isin(self._intents.topic_of, self.known))
+        siblings = {domain: known[domain_of[known] == domain] for domain in set(domain_of[rows])}
+        blurred = []
+        for row in rows:
+            words = records[self._rng.choice(siblings[domain_of[row]])]["text"].split()
+            borrowed = [word for word in words if self._rng.random() < self._blur]
+            blurred.append({"text": " ".join([records[row]["text"], *borrowed])})
+        return Profile.of(blurred, ["text"])
 
     def _next(self, topic):
         unused = self._unused[topic]

@@ -1,8 +1,8 @@
 """Find traffic that a baseline lacks, and how far gold cases make up for it.
 
 A region in which traffic is far denser than the baseline may be new, or a known topic that has
-grown. Distance tells them apart: however many records a known topic has, each is as near to the
-baseline as the baseline's own records there are to one another.
+grown. Strangeness tells them apart: however many records a known topic has, the baseline's few on
+it are just like them.
 """
 
 from collections.abc import Sequence
@@ -14,13 +14,14 @@ from scipy.stats import betabinom
 from sklearn.preprocessing import scale
 
 from monitor.traffic.stats.graph import Mask, RecordGraph
+from monitor.traffic.stats.leaning import by_regression
 from monitor.traffic.stats.region import Region, find_region, find_unseen, share_at_least
 from monitor.traffic.stats.similarity import Floats
 from monitor.traffic.stats.strangeness import Strangeness
 
 _GAP_P = 1e-4
-_NEXT_TO_NOTHING = 0.003
-_WEIGHT_OF_STRANGENESS = 0.7
+_NEXT_TO_NOTHING = 0.002
+_WEIGHT_OF_DISTANCE = 0.7
 """In outlining a gap, beside the region's own score."""
 _LEAST_SURE_PART = 0.25
 _CASES_FOR_ALL_TRAFFIC = 30
@@ -71,38 +72,34 @@ def find_gap(graphs: Sequence[RecordGraph], sides: Sides) -> Gap | None:
         distinct = graph.distinct(unseen.inside & sides.window)
         return Gap(unseen.share, unseen.inside, unseen.inside, cases, distinct)
 
-    regions = [(find_region(graph, sides.traffic, sides.baseline), graph) for graph in graphs]
+    regions = [
+        (find_region(graph, sides.traffic, sides.baseline, by_regression), graph)
+        for graph in graphs
+    ]
     for region, graph in sorted(regions, key=lambda each: -each[0].share):
-        if region.p_value <= _GAP_P and region.share and _is_new(graph, region, sides):
-            return _outlined(graph, region, sides)
+        if region.p_value > _GAP_P or not region.share or not region.inside[sides.window].any():
+            continue
+        strangeness = Strangeness(graph, sides.known | sides.file_cases, region.score)
+        if _is_empty(region, sides) or strangeness.is_clear(region.inside & sides.window):
+            return _outlined(graph, region, sides, strangeness)
     return None
 
 
-def _core(region: Region, sides: Sides) -> Mask:
-    """The surer half of the region."""
-    return np.asarray(region.score >= np.median(region.score[region.inside & sides.traffic]))
+def _is_empty(region: Region, sides: Sides) -> bool:
+    """Whether the region's surer half has next to no known traffic, and none of the gold file."""
+    surer_half = region.score >= np.median(region.score[region.inside & sides.traffic])
+    known_inside = surer_half[sides.known].sum()
+    has_next_to_none = known_inside + 1 <= _NEXT_TO_NOTHING * sides.known.sum()
+    return bool(has_next_to_none and not surer_half[sides.file_cases].any())
 
 
-def _is_new(graph: RecordGraph, region: Region, sides: Sides) -> bool:
-    """Whether the region is far from known traffic and the gold file, or nearly empty of them."""
-    records = region.inside & sides.window
-    if not records.any():
-        return False
-    core = _core(region, sides)
-    is_empty = core[sides.known].sum() + 1 <= _NEXT_TO_NOTHING * sides.known.sum()
-    if is_empty and not core[sides.file_cases].any():
-        return True
-    return Strangeness(graph, sides.known | sides.file_cases).is_clear(records)
-
-
-def _outlined(graph: RecordGraph, region: Region, sides: Sides) -> Gap | None:
+def _outlined(
+    graph: RecordGraph, region: Region, sides: Sides, strangeness: Strangeness
+) -> Gap | None:
     """The gap around a new region, or None if the window has no more of it than the baseline."""
-    strangeness = Strangeness(graph, sides.known)
-    score = scale(region.score.astype(float)) + _WEIGHT_OF_STRANGENESS * strangeness.by_record()
-    core = _core(region, sides)
+    score = scale(region.score.astype(float)) + _WEIGHT_OF_DISTANCE * strangeness.distance()
     # Known topics may have grown at the same time, and are no part of it.
-    grown = strangeness.familiar_beside(core & sides.traffic, sides.traffic)
-    score[grown & ~core] = score.min()
+    score[strangeness.merely_grown(region.inside & sides.traffic, sides.traffic)] = score.min()
     thresholds = np.sort(score[sides.traffic])
     ours = share_at_least(thresholds, thresholds)
     theirs = share_at_least(np.sort(score[sides.baseline]), thresholds)

@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.preprocessing import normalize
 
-from monitor.traffic.stats.profile import Profile
+from monitor.traffic.stats.profile import Profile, Vectors
 from monitor.traffic.stats.similarity import (
     Floats,
     Indices,
@@ -76,13 +76,13 @@ class RecordGraph:
         """How many these records are, with repeats counting once."""
         return int(np.count_nonzero(self.count_by_node(records)))
 
-    def resemblance(self, weights: Floats) -> Floats:
-        """How much each node and its neighbours resemble the nodes of positive weight.
+    def node_points(self) -> Indices:
+        """The point that speaks for each node."""
+        return self.point_of[self.one_per_node(np.ones(len(self), bool))]
 
-        Neighbours alone miss a small sample, as few nodes have one of its records nearby.
-        """
-        rows = self.point_of[self.one_per_node(np.ones(len(self), bool))]
-        return self.smooth(self.points.likeness(rows, weights), steps=2)
+    def node_vectors(self) -> Vectors:
+        """A unit vector for each node."""
+        return self.points.joined(self.node_points())
 
     def smooth(self, values: NDArray[Any], steps: int = 6) -> NDArray[Any]:
         """Each node's average of the values at which its random walks end."""

@@ -1,5 +1,6 @@
 """Find where one sample has records and another has few."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,9 @@ from numpy.typing import NDArray
 from scipy.stats import binom, hypergeom
 
 from monitor.traffic.stats.graph import Mask, RecordGraph
+from monitor.traffic.stats.leaning import by_means
 from monitor.traffic.stats.similarity import Floats
 
-_FOLDS = 20
 _TIMES_AS_COMMON = 3
 _MOST_UNREPEATED = 0.02
 """Traffic is canned if at most this share of one sample's records is missing from the other."""
@@ -28,7 +29,12 @@ class Region(NamedTuple):
     """Of the split inside the region. It was picked from many, so only a tiny value counts."""
 
 
-def find_region(graph: RecordGraph, ours: Mask, theirs: Mask) -> Region:
+def find_region(
+    graph: RecordGraph,
+    ours: Mask,
+    theirs: Mask,
+    leaning: Callable[[RecordGraph, Floats, Floats], Floats] = by_means,
+) -> Region:
     """The largest region in which `ours` are several times as common as `theirs`.
 
     A node counts once, for the side of one of its records.
@@ -38,7 +44,7 @@ def find_region(graph: RecordGraph, ours: Mask, theirs: Mask) -> Region:
     their_nodes = graph.count_by_node(distinct[theirs[distinct]])
     if not (our_nodes.any() and their_nodes.any()):
         return Region(np.zeros(len(ours), np.float32), np.zeros_like(ours), 0, 1)
-    score = _score_nodes(graph, our_nodes, their_nodes)
+    score = leaning(graph, our_nodes, their_nodes)
 
     # Take the best-scoring nodes, up to where the gain peaks. That may be none of them.
     ranked = np.argsort(-score, kind="stable")
@@ -59,23 +65,6 @@ def find_region(graph: RecordGraph, ours: Mask, theirs: Mask) -> Region:
         int(all_nodes[chosen].sum()),
     )
     return Region(score[graph.node_of], inside, share, float(p_value))
-
-
-def _score_nodes(graph: RecordGraph, our_nodes: Floats, their_nodes: Floats) -> Floats:
-    """How much more each node resembles ours than theirs.
-
-    The nodes are dealt into folds, and each is scored by the other folds alone, so that it cannot
-    vouch for itself.
-    """
-    nodes = np.arange(len(our_nodes))
-    outside_fold = nodes[:, None] % _FOLDS != np.arange(_FOLDS)
-
-    def weights_by_fold(counts: Floats) -> Floats:
-        visible = counts[:, None] * outside_fold
-        return np.asarray(visible / np.maximum(visible.sum(axis=0), 1))
-
-    by_fold = graph.resemblance(weights_by_fold(our_nodes) - weights_by_fold(their_nodes))
-    return by_fold[nodes, nodes % _FOLDS]
 
 
 def find_unseen(graph: RecordGraph, ours: Mask, theirs: Mask) -> Region | None:

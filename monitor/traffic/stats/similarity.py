@@ -17,7 +17,7 @@ Floats = NDArray[np.float32]
 
 _ROWS_AT_ONCE = 128
 _COMMON = 0.05
-"""Past this share of the records, a feature is quicker to multiply as a dense column."""
+"""Past this share of the records, a feature is quicker to multiply by a dense block."""
 _MOST_ENTRIES = 700_000
 """The most uses of features that one field keeps, over all records."""
 _TAG_SHARE_OF_THEIRS = 0.4
@@ -59,23 +59,23 @@ class Points:
             fields.append(normalize(present @ sparse.diags_array(rarity), copy=False))
         return Points(fields)
 
-    def likeness(self, rows: Indices, weights: Floats) -> Floats:
-        """Each row's weighted sum of similarities to the others, for each column of weights.
 
-        A column's weights add up to 1 over our sample and to -1 over theirs. Tags, words that much
-        of theirs has and ours lacks, are left out: one on every gold case would make all traffic
-        look unlike the gold set.
-        """
-        vectors = self.joined(rows)
-        mean = weights.mean(axis=1)
-        has_feature = vectors.astype(bool).T
-        ours = has_feature @ np.maximum(mean, 0)
-        theirs = has_feature @ np.maximum(-mean, 0)
-        tags = (theirs > _TAG_SHARE_OF_THEIRS) & (ours < _TAG_SHARE_OF_OURS)
-        kept = vectors[:, ~tags] if tags.any() else vectors
-        to_all = kept @ (kept.T @ weights)
-        to_itself = row_norms(kept, squared=True)[:, None] * weights
-        return np.asarray(to_all - to_itself)
+def without_tags(vectors: Vectors, ours: Floats, theirs: Floats) -> Vectors:
+    """The vectors less the features that many of their rows have and ours lack.
+
+    A tag on every gold case would make all traffic look unlike the gold set.
+    """
+    has_feature = vectors.astype(bool).T
+    in_theirs = has_feature @ theirs > _TAG_SHARE_OF_THEIRS * theirs.sum()
+    tags = in_theirs & (has_feature @ ours < _TAG_SHARE_OF_OURS * ours.sum())
+    return vectors[:, ~tags] if tags.any() and not tags.all() else vectors
+
+
+def likeness(vectors: Vectors, weights: Floats) -> Floats:
+    """Each row's weighted sum of similarities to the others, for each column of weights."""
+    to_all = vectors @ (vectors.T @ weights)
+    to_itself = row_norms(vectors, squared=True)[:, None] * weights
+    return np.asarray(to_all - to_itself)
 
 
 def similarities(one: Vectors, other: Vectors) -> Floats:
@@ -162,13 +162,13 @@ def similarity_blocks(vectors: Vectors, others: Indices) -> Iterator[Floats]:
     if sparse.issparse(vectors):
         is_common = _uses(vectors) > _COMMON * size
         common, rare = vectors[:, is_common], vectors[:, ~is_common]
-    common_of_others = _dense(common[others])
+    common_of_others = common[others]
     rare_of_others = rare[others].tocsc()
 
     def block_at(start: int) -> Floats:
         rows = slice(start, start + _ROWS_AT_ONCE)
         block = similarities(rare[rows], rare_of_others)
-        block += _dense(common[rows]) @ common_of_others.T
+        block += (common_of_others @ _dense(common[rows]).T).T
         itself = np.flatnonzero((others >= rows.start) & (others < rows.stop))
         block[others[itself] - start, itself] = 0
         return block

@@ -1,8 +1,11 @@
-"""How unlike a baseline each record is, whatever the mix of topics around it.
+"""How unlike known records a region is, whatever the mix of topics around it.
 
-As in the local outlier factor, a record's likeness to the baseline is held against that of its
-own neighbours there, since some topics are tighter than others.
+Each record is held against its nearest known records. If its topic has merely grown, it is as near
+to them as they are to their own (as in the local outlier factor), and they lean as far into the
+region as it does. Its strangeness is the sum of the shares by which these two fall short.
 """
+
+from math import sqrt
 
 import numpy as np
 from sklearn.preprocessing import scale
@@ -11,54 +14,69 @@ from monitor.traffic.stats.graph import Mask, RecordGraph
 from monitor.traffic.stats.similarity import Floats, highest, similarity_blocks
 
 _NEIGHBOURS = 3
-_SURELY_STRANGE = 0.3
-_LEAST_SHORTFALL = (0.035, 0.15)
-"""Against a large baseline and a small one, whose neighbours say little."""
+_BIAS = 7
+"""Over the root of the number of known records: the fewer, the stranger a known topic looks."""
+_RANGE_OF_BIAS = (0.2, 0.58)
+_CHANCE = 1.7
+"""Over the root of the number that a region is held against, which for one topic is a handful."""
 
 
 class Strangeness:
-    """Holds each node of a graph against a baseline."""
+    """Holds each node of a graph against the known records, for a region with this `score`."""
 
-    def __init__(self, graph: RecordGraph, baseline: Mask) -> None:
+    def __init__(self, graph: RecordGraph, known_records: Mask, score: Floats) -> None:
         self._graph = graph
-        records = graph.one_per_node(baseline)
-        self._known = graph.node_of[records]
-        points = graph.points.as_seen_from(graph.point_of[records])
-        vectors = points.joined(graph.point_of[graph.one_per_node(np.ones(len(graph), bool))])
+        records = graph.one_per_node(known_records)
+        known = graph.node_of[records]
+        self._bias = float(np.clip(_BIAS / sqrt(len(known)), *_RANGE_OF_BIAS))
 
-        blocks = similarity_blocks(vectors, self._known)
-        nearest = [highest(block, _NEIGHBOURS) for block in blocks]
-        neighbours, similarities = map(np.vstack, zip(*nearest, strict=True))
-        self._likeness = similarities.mean(axis=1)
-        self._of_neighbours = self._likeness[self._known[neighbours]].mean(axis=1)
-        known = self._known
-        self._least_clear = float(np.clip(25 / len(known), *_LEAST_SHORTFALL))
-        self._usual = _ratio(self._likeness[known].mean(), self._of_neighbours[known].mean())
+        vectors = graph.points.as_seen_from(graph.point_of[records]).joined(graph.node_points())
+        nearest = [highest(block, _NEIGHBOURS) for block in similarity_blocks(vectors, known)]
+        columns, similarities = map(np.vstack, zip(*nearest, strict=True))
+        self._neighbours = known[columns]
+        leaning = np.empty(vectors.shape[0], np.float32)
+        leaning[graph.node_of] = score - np.median(score[records])
+        own = np.column_stack([similarities.mean(axis=1), leaning])
+        of_neighbours = own[self._neighbours].mean(axis=1)
+        self._measures = np.column_stack([own, of_neighbours])
+        """Each node's likeness to the known and its leaning, then the same of its neighbours."""
+        self._usual_ratio = _ratio(own[known, 0].mean(), of_neighbours[known, 0].mean())
 
     def is_clear(self, records: Mask) -> bool:
-        """Whether these records are clearly less like the baseline than its own are."""
-        return self._of(records) >= self._least_clear
+        """Whether these records are stranger than a known topic would be."""
+        return self._of(records) >= self._bar(records)
 
-    def familiar_beside(self, new: Mask, traffic: Mask) -> Mask:
-        """The records where the traffic all around is far less strange than the `new` records."""
-        is_traffic = self._graph.count_by_node(traffic) > 0
-        own = np.column_stack([self._likeness, self._of_neighbours]) * is_traffic[:, None]
-        around = self._graph.smooth(np.column_stack([own, is_traffic]), steps=4)
-        likeness, of_neighbours = around[:, :2].T / np.maximum(around[:, 2], 1e-9)
-        shortfall = 1 - _ratio(likeness, of_neighbours) / self._usual
-        bar = min(self._of(new) / 2, _SURELY_STRANGE) - 3 * self._least_clear
-        return np.asarray(shortfall < bar)[self._graph.node_of]
+    def merely_grown(self, region: Mask, traffic: Mask) -> Mask:
+        """The records that lean into the region, but where the traffic around is not strange."""
+        is_traffic = self._graph.count_by_node(traffic)[:, None] > 0
+        sums = self._graph.smooth(np.hstack([self._measures, is_traffic]) * is_traffic, steps=4)
+        around = sums[:, :-1] / np.maximum(sums[:, -1:], 1e-9)
+        is_familiar = self._strangeness(around) < min(self._of(region), self._bar(region)) / 2
+        leans_in = around[:, 1] > 0
+        return np.asarray(is_familiar & leans_in)[self._graph.node_of]
+
+    def distance(self) -> Floats:
+        """How far each record's surroundings are from the known, in standard deviations."""
+        likeness, _, likeness_of_neighbours, _ = self._measures.T
+        own = np.log((likeness_of_neighbours + 0.05) / (likeness + 0.05), dtype=float)
+        return np.asarray(scale(self._graph.smooth(own, steps=2)[self._graph.node_of]))
 
     def _of(self, records: Mask) -> float:
-        """By what part their likeness to the baseline falls short of that of its own records."""
         nodes = np.unique(self._graph.node_of[records])
-        ratio = _ratio(self._likeness[nodes].mean(), self._of_neighbours[nodes].mean())
-        return float(1 - ratio / self._usual)
+        return float(self._strangeness(self._measures[nodes].mean(axis=0)))
 
-    def by_record(self) -> Floats:
-        """The strangeness of each record's surroundings, in standard deviations."""
-        own = np.log((self._of_neighbours + 0.05) / (self._likeness + 0.05), dtype=float)
-        return np.asarray(scale(self._graph.smooth(own, steps=2)[self._graph.node_of]))
+    def _bar(self, records: Mask) -> float:
+        """The most strangeness that these records would have if their topics were known."""
+        nodes = np.unique(self._graph.node_of[records])
+        uses = np.bincount(self._neighbours[nodes].ravel())
+        effective_neighbours = uses.sum() ** 2 / (uses**2).sum()
+        return self._bias + _CHANCE / sqrt(effective_neighbours)
+
+    def _strangeness(self, measures: Floats) -> Floats:
+        likeness, leaning, likeness_of_neighbours, leaning_of_neighbours = measures.T
+        in_likeness = 1 - _ratio(likeness, likeness_of_neighbours) / self._usual_ratio
+        in_leaning = 1 - leaning_of_neighbours / np.maximum(leaning, 1e-6)
+        return np.asarray(in_likeness + in_leaning)
 
 
 def _ratio(likeness: Floats, of_neighbours: Floats) -> Floats:

@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 
+from monitor.traffic.stats.coverage import measure_coverage
+from monitor.traffic.stats.memory import Remembered
+from tests.support.streams import Intents, Stream
 from tests.support.traffic import coverage_of, draw, drawn_from, read_clinc
 
 
@@ -43,3 +46,25 @@ def test_thirty_cases_from_other_topics_never_read_as_covering(clinc):
     trials = [draw(clinc, rng, 1, gold=30) for _ in range(6)]
     readings = [coverage_of(trial.window, [], trial.gold).uncovered for trial in trials]
     assert all(reading is None or reading > 0.3 for reading in readings)
+
+
+def reading(intents, seed, new=0.0, topics=5, blur=0.0, grown=0.0):
+    """After one earlier window, with two cases on each known topic. One of those may have grown."""
+    stream = Stream(intents, np.random.default_rng(seed), topics, blur=blur)
+    gold = stream.profile(stream.rows_about([*stream.known] * 2))
+    earlier = stream.day(1000)
+    window = stream.day(1000, new=new, mix=stream.favouring([0], grown) if grown else None)
+    windows = [Remembered(0, earlier), Remembered(1, window, opens_era=True)]
+    return measure_coverage(windows, gold, [False] * len(gold)).uncovered
+
+
+def test_a_known_topic_that_grows_is_no_gap_and_no_part_of_one(data):
+    intents = Intents(data)
+    assert sum(reading(intents, seed, grown=0.5) > 0 for seed in range(10)) <= 1
+    beside_new = [reading(intents, seed, new=0.3, grown=0.5) for seed in range(5)]
+    assert 0.2 < np.median(beside_new) < 0.4
+
+
+def test_many_new_topics_in_the_words_of_the_old_are_a_gap(data):
+    intents = Intents(data)
+    assert all(reading(intents, seed, new=0.3, topics=15, blur=0.6) > 0.1 for seed in range(4))

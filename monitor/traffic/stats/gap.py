@@ -20,7 +20,7 @@ from monitor.traffic.stats.similarity import Floats
 from monitor.traffic.stats.strangeness import Strangeness
 
 _GAP_P = 1e-4
-_NEXT_TO_NOTHING = 0.002
+_NEXT_TO_NOTHING = 0.003
 _WEIGHT_OF_DISTANCE = 0.7
 """In outlining a gap, beside the region's own score."""
 _LEAST_SURE_PART = 0.25

@@ -33,7 +33,7 @@ class Candidate(NamedTuple):
 
     def variant(self, judge: str, config: Config) -> Variant:
         """Raises InputError if the judge cannot be set up so."""
-        return Variant.read(judge, self.title, self._edited(judge, config), config.providers)
+        return Variant.read(judge, self.title, self._edited(judge, config), config)
 
     def _edited(self, name: str, config: Config) -> JudgeConfig:
         edits = {
@@ -87,4 +87,4 @@ def configured(judge: str, config: Config) -> Variant | None:
     """The judge as that config has it, or None for one that a pull request adds."""
     if judge not in config.judges | config.broken_judges and not config.broken_files:
         return None
-    return Variant.read(judge, CONFIGURED, config.judge(judge), config.providers)
+    return Variant.read(judge, CONFIGURED, config.judge(judge), config)

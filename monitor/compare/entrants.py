@@ -86,15 +86,18 @@ def read_entrants(
 ) -> tuple[list[Entrant], dict[str, Side]]:
     """Each candidate with its plans or its error, and the configured judge with all its cases."""
     variants = {judge: configured(judge, base) for judge in judges}
-    baseline = {judge: Side(each, each.read_cases()) for judge, each in variants.items() if each}
     across_branches = base is not config
+    baseline = {
+        judge: _with_cases(each, [], across_branches) for judge, each in variants.items() if each
+    }
     entrants = [Entrant(candidate, candidate.title) for candidate in candidates]
     for judge in judges:
         before = baseline.get(judge)
         already_read = [before] if before and not across_branches else []
         for entrant in entrants:
             try:
-                after = _with_cases(entrant.candidate.variant(judge, config), already_read)
+                variant = entrant.candidate.variant(judge, config)
+                after = _with_cases(variant, already_read, across_branches)
             except InputError as error:
                 entrant.error = " ".join(error.problems)
             else:
@@ -103,13 +106,13 @@ def read_entrants(
     return entrants, baseline
 
 
-def _with_cases(variant: Variant, already_read: Sequence[Side]) -> Side:
+def _with_cases(variant: Variant, already_read: Sequence[Side], across_branches: bool) -> Side:
     """A Jinja template has its cases read again, since that tries it on them."""
     version = variant.version
     alike = [side for side in already_read if take_the_same_cases(side.variant.version, version)]
     if alike and version.placeholders != "jinja":
         return Side(variant, alike[0].cases)
-    return Side(variant, variant.read_cases())
+    return Side(variant, variant.read_cases(across_branches=across_branches))
 
 
 def seed_of(entrants: Sequence[Entrant]) -> str:

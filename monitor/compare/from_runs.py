@@ -1,23 +1,21 @@
-"""What the configured database can give a comparison. It is only read, and need not be there."""
+"""The replies that the daemon's runs can lend a comparison."""
 
-from contextlib import closing
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple, cast
 
-from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import Session, col, select
 
 from monitor.compare.plan import Variant
+from monitor.compare.stored import read_stored
 from monitor.config.settings import Settings
 from monitor.core.cases import QuestionKey
-from monitor.core.errors import ExplainedError
 from monitor.core.reply import Reply, Stop
 from monitor.core.version import Version
 from monitor.providers.prices import price
 from monitor.runs.reusable import REPLIES_LAST, same_model_since
-from monitor.store.database import Database, utc_now
+from monitor.store.database import utc_now
 from monitor.store.judgments import in_run
-from monitor.store.migrate import is_current
 from monitor.store.tables import Judge, Judgment, Run, State, StoredReply
 
 
@@ -31,16 +29,8 @@ class FromRuns(NamedTuple):
 def from_runs(settings: Settings, variant: Variant) -> FromRuns:
     """The replies of the variant's last complete run, if they are fresh enough."""
     now = utc_now()
-    nothing = FromRuns(now - REPLIES_LAST, {})
-    try:
-        db = Database.as_found(settings)
-        if db is None:
-            return nothing
-        with closing(db), db.read() as session:
-            judge = session.get(Judge, variant.judge) if is_current(session.connection()) else None
-            return _of_judge(session, judge, variant.version, now) if judge else nothing
-    except (ExplainedError, SQLAlchemyError, OSError):
-        return nothing
+    read = partial(_of_judge, version=variant.version, now=now)
+    return read_stored(settings, variant.judge, read) or FromRuns(now - REPLIES_LAST, {})
 
 
 def _of_judge(session: Session, judge: Judge, version: Version, now: datetime) -> FromRuns:

@@ -1,10 +1,15 @@
 """Decide what a comparison needs to ask, before any call is paid for."""
 
 from collections.abc import Container
+from functools import partial
 from typing import NamedTuple, Self
 
+from monitor.compare.labelled import with_peoples_labels
+from monitor.compare.stored import read_stored
 from monitor.config.judge import JudgeConfig
+from monitor.config.load import Config
 from monitor.config.provider import ProviderConfig
+from monitor.config.settings import Settings
 from monitor.core.cases import Case, Remark
 from monitor.core.comparison import comparable
 from monitor.core.gold_edit import VersionCases, take_the_same_cases
@@ -28,19 +33,24 @@ class Variant(NamedTuple):
     config: JudgeConfig
     provider: ProviderConfig
     version: Version
+    settings: Settings
 
     @classmethod
-    def read(
-        cls, judge: str, title: str, config: JudgeConfig, providers: dict[str, ProviderConfig]
-    ) -> Self:
-        provider = providers[config.provider]
-        return cls(judge, title, config, provider, read_version(config, provider))
+    def read(cls, judge: str, title: str, config: JudgeConfig, within: Config) -> Self:
+        provider = within.providers[config.provider]
+        return cls(judge, title, config, provider, read_version(config, provider), within.settings)
 
-    def read_cases(self) -> list[Case]:
-        """Raises InputError if they cannot be read, or the rubric fails on one."""
+    def read_cases(self, *, across_branches: bool) -> list[Case]:
+        """The gold set as a daemon has it. Branches are compared on their files alone.
+
+        Raises InputError if the files cannot be read, or the rubric fails on a case.
+        """
         files = read_gold_files(self.config.gold, self.version)
         try_template(self.version, files.gold.cases, files.origins)
-        return files.gold.cases
+        if across_branches:
+            return files.gold.cases
+        labelled = partial(with_peoples_labels, version=self.version, in_files=files.gold.cases)
+        return read_stored(self.settings, self.judge, labelled) or files.gold.cases
 
 
 class Side(NamedTuple):
@@ -101,11 +111,12 @@ class Plan(NamedTuple):
 
 def make_plan(base: Variant | None, candidate: Variant, *, across_branches: bool) -> Plan:
     """Read both sides' cases and choose what to ask. Raises InputError if either is unusable."""
-    after = Side(candidate, candidate.read_cases())
+    after = Side(candidate, candidate.read_cases(across_branches=across_branches))
     if base is None:
         return plan_between(None, after, across_branches=across_branches)
     same_cases = not across_branches and take_the_same_cases(base.version, candidate.version)
-    before = Side(base, after.cases if same_cases else base.read_cases())
+    base_cases = after.cases if same_cases else base.read_cases(across_branches=across_branches)
+    before = Side(base, base_cases)
     same_thresholds = base.config.thresholds == candidate.config.thresholds
     is_unchanged = after.is_the_same_judge_as(before) and before.cases == after.cases
     if across_branches and is_unchanged and same_thresholds:

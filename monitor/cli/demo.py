@@ -18,6 +18,7 @@ from monitor.config.tokens import API_TOKEN, INGEST_TOKEN
 from monitor.daemon.serving import Daemon
 from monitor.demo.server import SimulatedProvider
 from monitor.demo.simulation import Simulation
+from monitor.demo.tour import Tour
 from monitor.telemetry.logs import configure_logs
 from monitor.web.pages import sign_in_link
 
@@ -36,7 +37,8 @@ def run(host: str | None, port: int | None) -> int:
         _isolate(folder, host, port)
         simulation = Simulation(folder)
         with SimulatedProvider(simulation.models.answer, _LATENCY_SECONDS) as provider:
-            uvloop.run(_serve(simulation, simulation.write_files(provider.url)))
+            simulation.write_files(provider.url)
+            uvloop.run(_serve(simulation))
     return 0
 
 
@@ -51,18 +53,21 @@ def _isolate(folder: Path, host: str | None, port: int | None) -> None:
     os.environ.update({name: value for name, value in kept.items() if value})
 
 
-async def _serve(simulation: Simulation, config: Path) -> None:
+async def _serve(simulation: Simulation) -> None:
+    config = simulation.config_path
     playing: list[asyncio.Task[None]] = []
 
     def begin(app: FastAPI) -> None:
-        playing.append(asyncio.create_task(simulation.play(app)))
+        app.state.tour = tour = Tour(app.state.ctx, simulation)
+        playing.extend(map(asyncio.create_task, (simulation.play(app), tour.play())))
         url = app.state.ctx.settings.url
         for line in (
             "The demo is running, with three sample judges and a simulated provider.",
+            "Open the first link for a five-minute tour.",
             f"\n  Sign in   {sign_in_link(app)}",
             f"  Metrics   {url}/metrics",
             f"  Terminal  judge-monitor status --config {config} --url {url}",
-            f"\nThe link works once. After that, sign in with {_token_place(config)}.",
+            f"\nThat link works once. After that, sign in with {_token_place(config)}.",
             "Ctrl-C stops the demo and deletes its files.",
         ):
             output.print(line, soft_wrap=True)

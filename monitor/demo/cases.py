@@ -2,15 +2,16 @@
 
 import tomllib
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from itertools import product
 from random import Random
 
 SampleRecord = dict[str, str]
 
-_OPENINGS = ("", "Hi! ", "Hello, ", "Quick question: ", "Good morning. ")
+_OPENINGS = ("Hi there. ", "Hi! ", "Hello. ", "Quick question: ", "Good morning. ")
 _CLOSINGS = ("", " Thanks.", " Thank you!")
-_ANSWER_SHARES = (0.35, 0.35, 0.2, 0.1)
+_BLATANTLY_WRONG = 0.1
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,13 @@ def topics(name: str) -> list[SampleTopic]:
     return found
 
 
+@cache
+def answers_by_text() -> dict[str, SampleAnswer]:
+    """Every answer in the samples."""
+    every_topic = topics("shop") + topics("sql") + topics("trips")
+    return {answer.text: answer for topic in every_topic for answer in topic.answers}
+
+
 def pass_fail_cases(about: list[SampleTopic]) -> list[SampleRecord]:
     """Every question with every answer. One blatant answer a topic is a past incident."""
     return [
@@ -77,13 +85,15 @@ def pairwise_cases(about: list[SampleTopic]) -> list[SampleRecord]:
     return records
 
 
-def traffic(about: list[SampleTopic], each: int) -> list[SampleRecord]:
-    """Questions as customers type them, and answers that are mostly right."""
+def traffic(about: list[SampleTopic], each: int, subtly_wrong: float) -> list[SampleRecord]:
+    """Questions as customers type them, and answers of which this share is subtly wrong."""
+    right = 1 - subtly_wrong - _BLATANTLY_WRONG
+    shares = (right / 2, right / 2, subtly_wrong, _BLATANTLY_WRONG)
     rng = Random(0)
     records = []
     for topic in about:
         typed = ["".join(parts) for parts in product(_OPENINGS, topic.questions, _CLOSINGS)]
-        answers = rng.choices(topic.answers, _ANSWER_SHARES, k=each)
+        answers = rng.choices(topic.answers, shares, k=each)
         records += [
             _record(topic, question, answer=answer.text)
             for question, answer in zip(rng.sample(typed, each), answers, strict=True)

@@ -29,6 +29,7 @@ __all__ = ["DemoControl", "mount", "sign_in_link"]
 def mount(app: FastAPI) -> None:
     """Add the pages to an app whose state has `ctx`, `tokens` and `demo_controls`."""
     compile_templates()
+    app.state.tour = None  # Only the demo has one.
     app.state.failed_sign_ins = Throttle(sign_in.FAILURES_A_MINUTE)
     app.add_exception_handler(404, not_found)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

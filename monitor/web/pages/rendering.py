@@ -77,6 +77,7 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
         now=request.app.state.ctx.db.now(),
         user=getattr(request.state, "user", None),
         demo_controls=request.app.state.demo_controls,
+        tour=request.app.state.tour,
         **values,
     )
     return HTMLResponse(page, status)

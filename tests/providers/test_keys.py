@@ -1,13 +1,19 @@
 import pytest
 
 from monitor.config.provider import ProviderConfig
-from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.providers.errors import ProviderError
 from monitor.providers.sdk import PLACEHOLDER_KEY
-from tests.support.asking import ask, ask_about, config_for, version_for, with_provider
+from tests.support.asking import (
+    KINDS_WITH_AN_ADDRESS,
+    ask,
+    ask_about,
+    config_for,
+    version_for,
+    with_provider,
+)
 from tests.support.provider import Fault, LoopbackProvider
 
-every_kind = pytest.mark.parametrize("kind", PROVIDER_KINDS)
+every_kind = pytest.mark.parametrize("kind", KINDS_WITH_AN_ADDRESS)
 AMBIENT = [
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",

@@ -10,12 +10,11 @@ from sqlalchemy import MetaData, create_engine, select, text
 from monitor.config.provider import ProviderConfig
 from monitor.config.settings import Settings
 from monitor.core.address import secrets_in, without_secrets
-from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.core.text import digest
 from monitor.core.version import Version
 from monitor.store.database import database_url as url_of
 from monitor.store.migrate import alembic_config
-from tests.support.asking import ask, config_for
+from tests.support.asking import KINDS_WITH_AN_ADDRESS, ask, config_for
 from tests.support.provider import Fault
 from tests.support.services import eventually
 
@@ -71,7 +70,7 @@ def test_a_value_that_could_be_a_key_is_kept_out_but_still_tells_versions_apart(
     assert Version(provider_url=url.replace(value, f"0{value}")).hash != version.hash
 
 
-@pytest.mark.parametrize("kind", PROVIDER_KINDS)
+@pytest.mark.parametrize("kind", KINDS_WITH_AN_ADDRESS)
 def test_calls_carry_the_query_after_their_path(server, kind):
     url = config_for(server, kind).base_url
     assert ask(config_for(server, kind, base_url=f"{url}?key={KEY}&tier=1")).text == "pass"

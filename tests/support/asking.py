@@ -5,11 +5,14 @@ from contextlib import asynccontextmanager
 
 from monitor.config.provider import ProviderConfig
 from monitor.core.prompt import Template
+from monitor.core.provider_kinds import PROVIDER_KINDS
 from monitor.core.version import Version
 from monitor.providers.configured import Providers
 
 MODEL = "claude-sonnet-5"
 _PLACES = {"bedrock": {"region": "us-east-1"}, "vertex": {"region": "global", "project": "demo"}}
+
+KINDS_WITH_AN_ADDRESS = [kind for kind in PROVIDER_KINDS if kind not in ("python", "recorded")]
 
 
 def config_for(server, kind, **settings):

@@ -25,6 +25,8 @@ from monitor.store.tables import Lease
 
 _ENOUGH_CALLS_AT_ONCE = 256
 """A crash loses the replies of one group, so learning takes on no more judges past this."""
+_CALLS_AT_ONCE_A_JUDGE = 16
+"""Each group loads and saves every judge, so a large canary has larger groups and not more."""
 
 
 @dataclass(slots=True)
@@ -135,8 +137,9 @@ def _choose_calls(
     """
     calls: list[ProbeCall] = []
     may_hurry = not members.status.error
+    enough = max(_ENOUGH_CALLS_AT_ONCE, _CALLS_AT_ONCE_A_JUDGE * len(members.judges))
     for member in members.learners():
-        if may_hurry and member.name in askable and len(calls) < _ENOUGH_CALLS_AT_ONCE:
+        if may_hurry and member.name in askable and len(calls) < enough:
             calls += canary.learning_calls(member.name)
     if calls:
         return calls

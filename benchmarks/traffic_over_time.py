@@ -16,7 +16,7 @@ from monitor.traffic.stats.topics import describe
 from tests.support.streams import KNOWN_TOPICS, Stream
 from tests.support.traffic import Watch, profile
 
-SEED = 8527
+SEED = 9643
 WOBBLE = 0.3
 BLUR = 0.6
 

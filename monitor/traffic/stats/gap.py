@@ -79,8 +79,8 @@ def find_gap(graphs: Sequence[RecordGraph], sides: Sides) -> Gap | None:
     for region, graph in sorted(regions, key=lambda each: -each[0].share):
         if region.p_value > _GAP_P or not region.share or not region.inside[sides.window].any():
             continue
-        strangeness = Strangeness(graph, sides.known | sides.file_cases, region.score)
-        if _is_empty(region, sides) or strangeness.is_clear(region.inside & sides.window):
+        strangeness = Strangeness(graph, sides.known | sides.file_cases, region)
+        if _is_empty(region, sides) or strangeness.is_clear(region.inside & sides.traffic):
             return _outlined(graph, region, sides, strangeness)
     return None
 

@@ -11,21 +11,26 @@ import numpy as np
 from sklearn.preprocessing import scale
 
 from monitor.traffic.stats.graph import Mask, RecordGraph
+from monitor.traffic.stats.region import Region
 from monitor.traffic.stats.similarity import Floats, highest, similarity_blocks
 
 _NEIGHBOURS = 3
 _BIAS = 7
 """Over the root of the number of known records: the fewer, the stranger a known topic looks."""
 _RANGE_OF_BIAS = (0.2, 0.58)
-_CHANCE = 1.7
-"""Over the root of the number that a region is held against, which for one topic is a handful."""
+_CHANCE = 2.6
+"""Times the root of a region's share over the number of known records that it is held against.
+
+A wide region held against a handful is what one known topic looks like when it has grown.
+"""
 
 
 class Strangeness:
-    """Holds each node of a graph against the known records, for a region with this `score`."""
+    """Holds each node of a graph against the known records, to judge one region."""
 
-    def __init__(self, graph: RecordGraph, known_records: Mask, score: Floats) -> None:
+    def __init__(self, graph: RecordGraph, known_records: Mask, region: Region) -> None:
         self._graph = graph
+        self._share = region.share
         records = graph.one_per_node(known_records)
         known = graph.node_of[records]
         self._bias = float(np.clip(_BIAS / sqrt(len(known)), *_RANGE_OF_BIAS))
@@ -35,7 +40,7 @@ class Strangeness:
         columns, similarities = map(np.vstack, zip(*nearest, strict=True))
         self._neighbours = known[columns]
         leaning = np.empty(vectors.shape[0], np.float32)
-        leaning[graph.node_of] = score - np.median(score[records])
+        leaning[graph.node_of] = region.score - np.median(region.score[records])
         own = np.column_stack([similarities.mean(axis=1), leaning])
         of_neighbours = own[self._neighbours].mean(axis=1)
         self._measures = np.column_stack([own, of_neighbours])
@@ -70,7 +75,7 @@ class Strangeness:
         nodes = np.unique(self._graph.node_of[records])
         uses = np.bincount(self._neighbours[nodes].ravel())
         effective_neighbours = uses.sum() ** 2 / (uses**2).sum()
-        return self._bias + _CHANCE / sqrt(effective_neighbours)
+        return self._bias + _CHANCE * sqrt(self._share / effective_neighbours)
 
     def _strangeness(self, measures: Floats) -> Floats:
         likeness, leaning, likeness_of_neighbours, leaning_of_neighbours = measures.T

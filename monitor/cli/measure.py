@@ -110,14 +110,15 @@ def _option(setting: str) -> str:
 
 
 def _how_it_was_read(judge: JudgeConfig, result: Measurement) -> str:
-    """Such as "200 cases, read as pass/fail, where 1 passes"."""
+    """Such as "200 cases, read as pass/fail, where a pass is 1"."""
     kind = judge.judge_kind
     parts = [f"{result.cases:,} cases", f"read as {kind.title}"]
     if scale := kind.verdict_forms.scale:
         parts.append(f"on a scale of {scale}")
+    passing = judge.passing or judge.gold.values.get("pass", ())
     if judge.pass_mark is not None:
         parts.append(f"passing from {judge.pass_mark:g}")
-    elif passing := judge.passing or judge.gold.values.get("pass"):
+    elif set(passing) - {"pass"}:
         parts.append(f"where a pass is {' or '.join(passing[:5])}")
     if result.set_aside:
         parts.append(f"with {result.set_aside:,} more set aside for want of a label")

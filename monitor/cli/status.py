@@ -41,7 +41,7 @@ def run(
     if as_json:
         print(json.dumps(Page(items=found).model_dump(mode="json"), indent=2))
     elif found:
-        _print(found)
+        _print(found, with_reasons=not require)  # The gate's refusals give them.
     else:
         output.print("There are no judges. Write one with: judge-monitor init GOLD_FILE")
     complain(*refusals)
@@ -55,7 +55,7 @@ def _checks(judge: JudgeJson) -> dict[str, ThresholdCheck]:
     return {check.name: check for check in checks(figures, judge.thresholds)}
 
 
-def _print(judges: list[JudgeJson]) -> None:
+def _print(judges: list[JudgeJson], *, with_reasons: bool) -> None:
     table, now = Table(box=box.SIMPLE, pad_edge=False), datetime.now(UTC)
     table.add_column("judge", overflow="fold")
     table.add_column("status", no_wrap=True)
@@ -71,13 +71,14 @@ def _print(judges: list[JudgeJson]) -> None:
         )
     output.print(table)
     for judge in judges:
-        for line in _remarks(judge):
+        for line in _remarks(judge, with_reasons=with_reasons):
             output.print(inert(f"{judge.name}: {shorten(line, 400)}"), soft_wrap=True)
 
 
-def _remarks(judge: JudgeJson) -> Iterator[str]:
+def _remarks(judge: JudgeJson, *, with_reasons: bool) -> Iterator[str]:
     reasons = judge.reasons if judge.status != "trusted" else []
-    yield from reasons
+    if with_reasons:
+        yield from reasons
     for cause in judge.causes:
         yield f"regressed: {cause.text}" if cause.regression else cause.text
     yield from (notice for notice in judge.notices if not any(notice in each for each in reasons))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from monitor.config.guess.value_counts import Value, text_of
-from monitor.config.guess.values import Stated, judge_for
+from monitor.config.guess.values import Stated, judge_for, version_of
 from monitor.config.judge import JudgeConfig
 from monitor.core.cases import Case, QuestionKey
 from monitor.core.comparison import Measured
@@ -57,8 +57,7 @@ def measure(
 
 
 def _measured(judge: JudgeConfig, labels: list[Value], verdicts: list[Value]) -> Measurement:
-    settings = judge.model_dump(include={"kind", "scale", "pass_mark", "passing"})
-    version = Version(provider_kind="recorded", verdicts=judge.verdict_words, **settings)
+    version = version_of(judge)
     label_classes = map(_label_reader(judge, version), labels)
     readings = map(_verdict_reader(judge, version), verdicts)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import NamedTuple
@@ -123,13 +124,14 @@ def column_values(config: GoldConfig, columns: Sequence[str]) -> dict[str, Count
 
 
 def _counted_values(cells: list[object]) -> Counter[str]:
-    """Equal texts are read once, since a column of labels has few different ones."""
+    """How often each value occurs. An unreadable one is left for the reading that names its row."""
     texts = Counter(cell for cell in cells if isinstance(cell, str))
     others = [(cell, 1) for cell in cells if not (isinstance(cell, str) or cell is MISSING)]
     counts: Counter[str] = Counter()
     for cell, rows in (*texts.items(), *others):
         for value in listed(unpacked(cell)):
-            counts[as_text(value)] += rows
+            with suppress(InputError):
+                counts[as_text(value)] += rows
     return counts
 
 

@@ -453,3 +453,19 @@ def test_a_log_needs_no_labels_and_its_verdicts_are_not_taken_for_them(tmp_path,
     assert (result.exit_code, columns) == (0, "question answer"), result.output
     assert judge["gold"].get("label") in (None, "human_label")
     assert "It has no labels yet" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"ticket": [f"T-{n}" for n in range(30)], "judge": FLAG}, "ticket"),
+        ({"question_id": [1, 2], "trace_id": range(30)}, "trace_id"),
+        ({"id": [*range(29), ""]}, None),
+        ({"ticket": ...}, None),
+        ({"tokens": range(30)}, None),
+    ],
+)
+def test_a_column_that_names_each_row_is_the_id(tmp_path, columns, expected):
+    gold = saved(tmp_path, **columns, question=..., answer=..., human=["pass", "fail"])
+    result, judge, _ = init(gold, tmp_path)
+    assert (result.exit_code, judge["gold"].get("id")) == (0, expected)

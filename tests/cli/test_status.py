@@ -12,6 +12,11 @@ def test_status_prints_the_overview(mixed):
     assert done.stdout.count("\nunreadable: ") == 1
 
 
+def test_the_gate_gives_each_reason_once(mixed):
+    done = mixed.project.run("status", "support", "--require", "trusted", "--url", mixed.daemon.url)
+    assert (done.stdout + done.stderr).count("false-positive rate 0.50 is above") == 1
+
+
 def test_status_names_a_refused_token(mixed, monkeypatch):
     monkeypatch.setitem(mixed.project.env, "JUDGE_MONITOR_API_TOKEN", "not-the-token")
     done = mixed.project.run("status", "--url", mixed.daemon.url)

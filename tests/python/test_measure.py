@@ -3,8 +3,10 @@
 import enum
 import json
 import math
+import re
 
 import numpy as np
+import openpyxl
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
@@ -60,10 +62,31 @@ def test_decimals_give_lins_concordance():
     assert monitor.measure(labels, verdicts).kappa.value == pytest.approx(lin)
 
 
-@pytest.mark.parametrize(("labels", "kind"), [(["pass", "fail"], "pass_fail"), ([4, 2], "score")])
+@pytest.mark.parametrize(
+    ("labels", "kind"),
+    [(["pass", "fail"], "pass_fail"), ([4, 2], "score"), (["4/5", "2/5"], "score")],
+)
 def test_a_stated_scale_is_read_out_of_texts(labels, kind):
     result = monitor.measure(labels, ["Score: 4", "2/5"], scale=(1, 5), pass_mark=3)
     assert (result.kind, result.kappa.value) == (kind, 1)
+
+
+@pytest.mark.parametrize(
+    ("labels", "replies", "stated"),
+    [
+        (["yes", "no"], ["It would pass review.\nVerdict: yes", "Verdict: no"], {}),
+        (["Correct", "Incorrect"], ['{"verdict": "correct"}', "Incorrect. It is 5."], {}),
+        (["no", "yes"], ["Verdict: no", "Verdict: yes"], {"passing": ["no"]}),
+        (["yes", "no"], ["No, nothing is wrong.\nVerdict: pass", "Verdict: fail"], {}),
+        (["yes", "no"], ['{"verdict": true, "why": "no"}', '{"verdict": false}'], {}),
+    ],
+)
+def test_replies_may_use_the_labels_words(project, labels, replies, stated):
+    result = monitor.measure(labels, replies, **stated)
+    assert result.confusion == {"pass": {"pass": 1}, "fail": {"fail": 1}}
+    options = [f"--passing={word}" for word in stated.get("passing", ())]
+    run = json.loads(command(project, labels, replies, "--json", *options).stdout)
+    assert run["confusion"] == result.confusion
 
 
 def test_no_label_sets_a_row_aside_and_no_verdict_is_invalid():
@@ -113,6 +136,11 @@ def test_what_passes_can_be_stated(labels, verdicts, stated, false_passes):
         ([1, 3, 5] * 4 + [99] * 2, [5, 1, 3] * 4 + [99] * 2, {}, "The label 99 stands apart"),
         ([3, 4, 5] * 4 + [-1] * 2, [5, 3, 4] * 4 + [-1] * 2, {}, "The label -1 stands apart"),
         ([1, 0], [0.9, 0.2], {"pass_mark": 70}, "Set pass_mark on their scale, not to 70"),
+        ([1, 0], ["Score: 4", "2/5"], {"pass_mark": 3}, "No verdict can be read.* set scale"),
+        ([1, 0], ["90%", "20%"], {"pass_mark": 50}, 'No verdict can be read, such as "90%"'),
+        ([1, 0], ["T-1", "T-2"], {}, "No verdict can be read.* the judge's column"),
+        (["4/5", "2/5", "5/5"], ["4/5"] * 3, {}, "Set scale if the labels are scores"),
+        (["90%", "20%", "50%"], ["90%"] * 3, {}, "Set scale if the labels are scores"),
         ([1, 0], [1], {}, "2 labels and 1 verdicts"),
         ([], [], {}, "No row has a label"),
         ("yes", "yes", {}, "labels must be a list or one column"),
@@ -138,7 +166,18 @@ def test_the_command_gives_the_run_of_calibrate_and_leaves_nothing(project):
     assert measured.keys() == run.keys()
     same = (*FIGURES, "version", "gold", "cases", "calls")
     assert [measured[name] for name in same] == [run[name] for name in same]
-    assert "where a pass is pass" in command(project, *columns).stdout
+    assert "read as pass/fail\n" in re.sub(" +\n", "\n", command(project, *columns).stdout)
+    assert "where a pass is 0" in command(project, [0, 1], [0, 1], "--passing", 0).stdout
+
+
+@pytest.mark.parametrize("row", [["#DIV/0!", 1], [1, "#DIV/0!"]])
+def test_the_command_names_the_row_of_a_spreadsheet_error(project, row):
+    workbook = openpyxl.Workbook()
+    for each in (["human", "judge"], [1, 1], [0, 0], row):
+        workbook.active.append(each)
+    workbook.save(project.folder / "export.xlsx")
+    result = project.run("measure", "export.xlsx", "--label", "human", "--verdict", "judge")
+    assert re.search("export.xlsx row 4: .*#DIV/0!", result.stderr), result.stderr
 
 
 def test_the_command_names_its_own_options(project):

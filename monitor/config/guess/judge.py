@@ -31,6 +31,7 @@ from monitor.core.gold import is_marked
 _SLICE = named("topic category subset domain language lang locale product difficulty intent type")
 _OUTCOME = re.compile(r"^(?:winner|won|wins?) .*\b(?:a|b|tie)$")
 _CRITICAL = named("critical incident")
+_ID = named("id uuid ticket")
 
 
 def propose(columns: Sequence[Column], file_name: str) -> Proposal:
@@ -170,7 +171,10 @@ def _propose_no_label(proposal: Proposal, columns: Sequence[Column]) -> None:
 def _propose_optional_columns(
     proposal: Proposal, columns: Sequence[Column], *, one_label: bool
 ) -> None:
-    """Propose the rater, critical and slice columns, from those that have no other use."""
+    """Propose the id, rater, critical and slice columns, from those that have no other use."""
+    if ids := list(filter(_names_each_row, columns)):
+        proposal.gold["id"] = ids[0].name
+        proposal.guesses.append(f'"{ids[0].name}" names each case.')
     raters = list(filter(names_raters, columns))
     if raters and one_label:
         proposal.gold["rater"] = raters[0].name
@@ -181,6 +185,12 @@ def _propose_optional_columns(
     if sliced := list(filter(_makes_slices, columns)):
         proposal.gold["slices"] = [column.name for column in sliced]
         proposal.guesses.append(f"Figures are broken down by {quoted_names(sliced)}.")
+
+
+def _names_each_row(column: Column) -> bool:
+    """Whether it is named like an id, and gives every row a word of its own."""
+    words = {text for text in column.texts if len(text.split()) == 1}
+    return bool(_ID.fullmatch(column.head_word)) and len(words) == len(column.texts)
 
 
 def _makes_slices(column: Column) -> bool:

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 
@@ -16,6 +17,7 @@ Value = str | float
 """One label or verdict. Empty text is a missing one."""
 
 _NO_VALUE = frozenset({"nan", "null", "na", "n/a", "#n/a", "-"})
+_OPENING_NUMBER = re.compile(r"[0-9]+(?![^\W_])")
 _FEW_ROWS = 10
 _RARE_SHARE = 0.25
 _DWARFING_RATIO = 5
@@ -49,6 +51,12 @@ class ValueCounts:
     @property
     def is_numeric(self) -> bool:
         return sum(self.numbers.values()) > self.words.total()
+
+    @property
+    def opens_with_numbers(self) -> bool:
+        """Whether most rows are a number with more after it, such as `4/5`, `90%` or `4 stars`."""
+        opening = sum(rows for word, rows in self.words.items() if _OPENING_NUMBER.match(word))
+        return 2 * opening > self.words.total() + sum(self.numbers.values())
 
     @property
     def names(self) -> list[str]:

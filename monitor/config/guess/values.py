@@ -1,7 +1,8 @@
 """Which kind of judge a column of labels and a column of verdicts come from, if that is plain."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -21,8 +22,13 @@ from monitor.core.errors import InputError
 from monitor.core.gold import SKIP, label_word
 from monitor.core.kinds.category import MAX_CLASSES
 from monitor.core.kinds.pairwise import TIE
+from monitor.core.recorded import in_the_judges_words, recorded_reader
+from monitor.core.text import shorten
+from monitor.core.version import Version
 
 Settings = dict[str, Any]
+
+_REPLIES_TRIED = 200
 
 
 class Stated(NamedTuple):
@@ -47,9 +53,43 @@ def judge_for(
     gold = {"verdict": "verdict", "values": settings.pop("values")}
     table = {**settings, "gold": gold, "thresholds": dict(stated.thresholds)}
     try:
-        return JudgeConfig.model_validate(table, context={})
+        judge = JudgeConfig.model_validate(table, context={})
     except ValidationError as error:
         raise InputError(*map(_problem, error.errors())) from None
+    tried = list(islice(verdicts, _REPLIES_TRIED))
+    judge = max(_wordings(judge), key=lambda each: sum(_can_be_read(tried, each)))
+    if not any(_can_be_read(verdicts, judge)):
+        example = next(filter(None, map(text_of, verdicts)))
+        raise InputError(
+            f'No verdict can be read, such as "{shorten(example, 60)}". Check that this is the '
+            f"judge's column. If each holds a score, as 4/5 does, set {option('scale')} and "
+            f"{option('pass_mark')}. Else write them as plain numbers, or in the labels' words."
+        )
+    return judge
+
+
+def version_of(judge: JudgeConfig) -> Version:
+    """The version that reads such a judge's verdicts."""
+    settings = judge.model_dump(include={"kind", "scale", "pass_mark", "passing"})
+    return Version(provider_kind="recorded", verdicts=judge.verdict_words, **settings)
+
+
+def _wordings(judge: JudgeConfig) -> Iterator[JudgeConfig]:
+    """The judge, and then one whose replies say pass and fail in the labels' words, if any can."""
+    yield judge
+    if judge.kind == "pass_fail" and not judge.scale:
+        words = {
+            side: tuple(word for word in judge.gold.values.get(side, ()) if word[0].isalpha())
+            for side in judge.judge_kind.classes
+        }
+        if all(words.values()):
+            yield judge.model_copy(update={"verdicts": words})
+
+
+def _can_be_read(verdicts: Iterable[Value], judge: JudgeConfig) -> Iterator[bool]:
+    version = version_of(judge)
+    as_reply, read = in_the_judges_words(version, judge.gold.values), recorded_reader(version)
+    return (read(as_reply(text_of(each))).verdict is not None for each in verdicts)
 
 
 def _problem(error: Mapping[str, Any]) -> str:
@@ -108,7 +148,17 @@ class _Guess:
             return "pass_fail"
         if not stated.scale:
             self._refuse_stray_labels()
-        return "score" if labels.is_numeric else "category"
+            self._refuse_worded_scores()
+        is_scored = labels.is_numeric or (stated.scale and labels.opens_with_numbers)
+        return "score" if is_scored else "category"
+
+    def _refuse_worded_scores(self) -> None:
+        """Raise InputError for labels such as 4/5. As categories, a near miss would be a miss."""
+        if len(self._labels.words) > 2 and self._labels.opens_with_numbers:
+            raise self._unclear(
+                f"Set {self._option('scale')} if the labels are scores, written as 4 or 4/5, or "
+                f"{self._option('kind')} to category"
+            )
 
     def _judge_gives_numbers(self) -> bool:
         """Whether the verdicts are numbers or, on a stated scale, texts such as `Score: 4`."""

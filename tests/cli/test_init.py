@@ -424,6 +424,19 @@ TWO_TURNS = dict.fromkeys(["question_1", "question_2"], ...) | {
             {"label": "human", "verdict": "score"},
             "",
         ),
+        (
+            {"answer": ..., "human": ["pass", "fail"], "judge": [0.91, 3e-05, 0.65]},
+            {"scale": [0, 1]},
+            {"verdict": "judge"},
+            "",
+        ),
+        (
+            {"answer": ..., "human": ["pass", "fail"], "judge": [0.9, 0.2, 0.6] * 9 + ["error"]},
+            {"scale": [0, 1]},
+            {"verdict": "judge"},
+            "",
+        ),
+        ({"answer": ..., "label": ["1E+00", "3.5E+00", "5E+00"]}, {"kind": "score"}, {}, "answer"),
         ({"human": [1, 0], "judge": FLAG}, {"kind": "pass_fail"}, {"verdict": "judge"}, ""),
         ({"human": GROUNDED, "judge": GROUNDED}, {"kind": "category"}, {"verdict": "judge"}, ""),
         ({"human": [1, 4.5], "judge": [2, 3.7]}, {"kind": "score"}, {"verdict": "judge"}, ""),
@@ -469,3 +482,10 @@ def test_a_column_that_names_each_row_is_the_id(tmp_path, columns, expected):
     gold = saved(tmp_path, **columns, question=..., answer=..., human=["pass", "fail"])
     result, judge, _ = init(gold, tmp_path)
     assert (result.exit_code, judge["gold"].get("id")) == (0, expected)
+
+
+@pytest.mark.parametrize("slip", ["about 2", "#DIV/0!"])
+def test_a_slip_among_scores_is_named_and_makes_no_category(tmp_path, slip):
+    result, judge, _ = init(saved(tmp_path, answer=..., label=[1, 3, 5] * 9 + [slip]), tmp_path)
+    assert (judge["kind"], result.exit_code) == ("score", 2)
+    assert f'Unknown label "{slip}"' in result.stderr

@@ -76,7 +76,10 @@ def _propose_pairwise(
 def _propose_score(proposal: Proposal, candidates: list[Raters]) -> None:
     proposal.kind = "score"
     strays = [word for each in candidates for word in _stray_words(each)]
-    scores = [words_of(each).keys() - strays for each in candidates]
+    scores = [
+        Counter({word: rows for word, rows in words_of(each).items() if word not in strays})
+        for each in candidates
+    ]
     scales = distinct([meanings.scale_of(words) or [0, 1] for words in scores])
     if len(scales) > 1:
         proposal.judge["scale"] = Choice("Which scale is that column on?", scales)

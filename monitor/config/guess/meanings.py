@@ -45,7 +45,8 @@ _SIDES = {
     FIRST: named("a 1 left first"),
     SECOND: named("b 2 right second"),
 }
-_NUMBER = re.compile(r"-?[0-9]{1,3}(?:[.,][0-9]+)?")
+_NUMBER = re.compile(r"-?[0-9]{1,3}(?:[.,][0-9]+)?(?:e[-+]?[0-9]{1,3})?")
+_MOST_SLIPS_AMONG_SCORES = 0.1
 _MIN_ROWS_OF_A_CLASS = 3
 _USUAL_TOPS = (1, 2, 3, 4, 5, 7, 10, 100)
 
@@ -132,9 +133,15 @@ def unsure_words(words: Collection[str]) -> Meaning:
 
 
 def scale_of(words: Collection[str]) -> list[int] | None:
-    """The usual scale that holds these numbers, if they are more than a yes and a no."""
-    scores = set(words) - set(unsure_words(words))
-    if not all(map(_NUMBER.fullmatch, scores)) or scores <= {"0", "1"} or scores == {"-1", "1"}:
+    """The usual scale that holds these numbers, if they are more than a yes and a no.
+
+    Among three or more different numbers, a word on a few rows is taken for a slip.
+    """
+    rows = Counter(words)
+    scores = set(filter(_NUMBER.fullmatch, rows))
+    slips = sum(rows[word] for word in rows.keys() - scores - unsure_words(rows).keys())
+    most_slips = _MOST_SLIPS_AMONG_SCORES * rows.total() if len(scores) > 2 else 0
+    if slips > most_slips or scores <= {"0", "1"} or scores == {"-1", "1"}:
         return None
     low, high = min(map(number_in, scores)), max(map(number_in, scores))
     top = next((top for top in _USUAL_TOPS if top >= max(high, -low)), None)

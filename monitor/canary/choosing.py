@@ -84,10 +84,10 @@ def _start_panels(members: Members) -> None:
         families = len(members.sharing.families)
         member.state.detector = Panel.start(judged, member.version.judge_kind, families, preferred)
         if member.last.model_changed and not rule_of(member.last).doubts_model:
-            _tell_the_others(members, member)
+            _pass_on_new_model(members, member)
 
 
-def _tell_the_others(members: Members, finder: Member) -> None:
+def _pass_on_new_model(members: Members, finder: Member) -> None:
     """Queue runs for the judges last measured before an ordinary run that found a new model."""
 
     def is_outdated(member: Member) -> bool:
@@ -107,7 +107,7 @@ def _choose_group(ctx: Context, members: Members) -> CallGroup | None:
     due = scheduled_calls(status, period_of(members.sharing), members.now)
     status.ticked_at = due.up_to
     canary = members.canary()
-    if not canary.panels:  # Calls go on unweighed, to show that the provider answers.
+    if not canary.panels:  # All are alarmed. Unweighed calls show that the provider answers.
         canary = members.canary(doubted=True)
     askable = {name for name in canary.panels if _can_ask(ctx, members.by_name[name])}
     capped = None

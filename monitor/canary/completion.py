@@ -58,17 +58,15 @@ def check_model(session: Session, judge: Judge, run: Run) -> bool | None:
 def _model_changed(
     session: Session, judge: Judge, run: Run, judged: SignalsByQuestion, panel: Panel
 ) -> bool | None:
+    """The answer that `check_model` returns."""
     last = last_complete(session, judge)
     if last is None or run.reuses_replies:
         return None
     if (last.version, last.read_with) != (run.version, run.read_with):
         return None
     evidence = _difference(session, run, last, judged, panel)
-    if (
-        not evidence
-        and _answers_alarm(session, judge, run)
-        and alarm_stands(panel.suspects, judged)
-    ):
+    has_alarm_to_settle = not evidence and _answers_alarm(session, judge, run)
+    if has_alarm_to_settle and alarm_stands(panel.suspects, judged):
         evidence = "the replies that raised the alarm came again"
     if evidence:
         log.info("model change confirmed", judge=judge.name, run=run.id, evidence=evidence)
@@ -103,7 +101,7 @@ def _must_learn_again(
 ) -> bool:
     """Whether the panel was alarmed during its set-up, or has under half the probes it should."""
     surviving = sum(probe.question in judged for probe in panel.probes)
-    wanted = min(panel_size(_sharers(judge)), len(judged))
+    wanted = min(panel_size(_families_sharing(judge)), len(judged))
     return (cleared and panel.setup_left > 0) or 2 * surviving < wanted
 
 
@@ -120,12 +118,13 @@ def _carry_on(
     if answers_alarm:
         panel.clear_alarm(judged)
     if answers_alarm and rule_of(run).doubts_model:  # The model may have come back during the run.
-        panel.recheck(judged, _sharers(judge))
+        panel.recheck(judged, _families_sharing(judge))
     if lost_probes or answers_alarm:  # Calls in flight were chosen by the panel as it was.
         revoke(session, lease_name(judge.name))
     if judge.canary:  # The canary looks at once, and brings the phase up to date.
         judge.canary = judge.canary.model_copy(update={"hurrying": True})
 
 
-def _sharers(judge: Judge) -> int:
+def _families_sharing(judge: Judge) -> int:
+    """How many families the judge's canary has, its own included."""
     return judge.canary.judges if judge.canary else 1

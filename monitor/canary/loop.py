@@ -16,6 +16,8 @@ _LONGEST_REST = timedelta(minutes=1)
 
 
 class CanaryLoop:
+    """Looks after every canary of the judges in force."""
+
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._standings: list[Standing] | None = None

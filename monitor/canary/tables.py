@@ -13,4 +13,5 @@ class CanaryState(SQLModel, table=True):
     judge: str = Field(primary_key=True, foreign_key="judge.name")
     version: str = Field(primary_key=True, foreign_key="storedversion.hash")
     detector: Panel = document(Panel)
+    """The judge's panel."""
     model_names: ModelNames = document(ModelNames)

@@ -19,7 +19,7 @@ def record_calls(ctx: Context, sharing: Sharing, group: CallGroup) -> bool:
     """Weigh the replies, and return whether more calls may be wanted at once."""
     with ctx.db.write() as session:
         members = Members(session, sharing, ctx.db.now())
-        readers = _settle_accounts(members, group)
+        readers = _pay_and_release(members, group)
         exchanges = [each for each in group.exchanges if each.call.judge in readers]
         if not exchanges:
             return False
@@ -40,7 +40,7 @@ def record_calls(ctx: Context, sharing: Sharing, group: CallGroup) -> bool:
     return status.hurrying
 
 
-def _settle_accounts(members: Members, group: CallGroup) -> dict[str, Member]:
+def _pay_and_release(members: Members, group: CallGroup) -> dict[str, Member]:
     """Record the spend and end the leases. Returns the members whose replies still count."""
     session, now = members.session, members.now
     versions: dict[str, Version] = {}
@@ -99,11 +99,12 @@ def _weigh(
         else:
             canary.observe(exchange.call, {name: exchange.read[name] for name in sorted(weighed)})
 
-    finding = (
-        change_during_runs(canary, len(members.sharing.families))
-        or (canary.alarmed and explain_alarm(canary))
-        or change_before_setup([panel for panel in in_setup if not panel.setup_left])
-    )
+    finding = change_during_runs(canary, len(members.sharing.families))
+    if not finding and canary.alarmed:
+        finding = explain_alarm(canary)
+    if not finding:
+        just_set_up = [panel for panel in in_setup if not panel.setup_left]
+        finding = change_before_setup(just_set_up)
     if finding:
         members.raise_alarm(finding, members.judges)
     return bool(finding)

@@ -38,7 +38,9 @@ class ProbeCall(NamedTuple):
     judge: str
     question: QuestionKey
     in_turn: bool
+    """As in `Ask`."""
     time: int
+    """The call's number, by which a canary tells the time."""
 
 
 class Canary:

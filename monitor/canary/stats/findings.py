@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from monitor.canary.stats.confirm import difference
+from monitor.canary.stats.confirm import ReplyPair, difference
 from monitor.canary.stats.detector import Canary
 from monitor.canary.stats.panel import Panel
-from monitor.canary.stats.probes import LabelledSignals
-from monitor.canary.stats.signals import Signal, Suspect, usual_sample
+from monitor.canary.stats.probes import LabelledSignals, Probe
+from monitor.canary.stats.signals import ReplySignals, Signal, Suspect, usual_sample
 from monitor.canary.stats.tokens import TOKEN_RULES
 from monitor.canary.stats.verdicts import odds_since
 from monitor.canary.stats.witnesses import gone_against_flukes, gone_against_noise
@@ -56,14 +56,48 @@ def change_during_runs(canary: Canary, families: int) -> str | None:
 def change_before_setup(panels: Sequence[Panel]) -> str | None:
     """What changed between the runs and the set-ups that have just ended, in words, or None.
 
-    Without this test, token counts that changed in that time would be learned as the usual ones.
+    Without this test, replies that changed in that time would be learned as the usual ones.
     """
-    # Hard probes were picked for a reply that may have been a fluke, so only easy ones can tell.
-    probes = [probe for panel in panels for probe in panel.probes]
-    easy = [probe for probe in probes if probe.replies and not probe.hard]
-    pairs = [(LabelledSignals("", probe.first), usual_sample(probe.replies)) for probe in easy]
-    found = difference(pairs, probes)
+    findings = [_moved_token_counts(panels), *map(_moved_verdicts, panels)]
+    found = next(filter(None, findings), None)
     return found and f"{found} between the last run and the canary's first calls"
+
+
+def _moved_token_counts(panels: Sequence[Panel]) -> str | None:
+    """How the token counts of all these judges moved since their runs, if beyond chance.
+
+    The run's reply is held against one later reply with its verdict, so that either is as likely
+    to be the longer. Against a median, many judges' skewed counts would add up to a change.
+    """
+    by_call = {  # A call that several criteria read counts once.
+        probe.times[-1]: _since_the_run(probe, probe.replies[-1])
+        for panel in panels
+        for probe in _easy_probes(panel)
+        if probe.times and probe.replies[-1].verdict == probe.first.verdict
+    }
+    return difference(list(by_call.values()), probes=())
+
+
+def _moved_verdicts(panel: Panel) -> str | None:
+    """How one judge's usual verdicts moved since its run, if beyond chance.
+
+    An easy probe was picked for its verdict in the run. Pooled, that slight bias would add up too.
+    """
+    pairs = [
+        _since_the_run(probe, ReplySignals(usual_sample(probe.replies).verdict))
+        for probe in _easy_probes(panel)
+    ]
+    return difference(pairs, panel.probes)
+
+
+def _easy_probes(panel: Panel) -> list[Probe]:
+    """Those with replies. A hard probe was picked for a reply that may have been a fluke."""
+    return [probe for probe in panel.probes if probe.replies and not probe.hard]
+
+
+def _since_the_run(probe: Probe, later: ReplySignals) -> ReplyPair:
+    """The run's reply and a later one. A probe keeps no label, so agreement is not tested."""
+    return LabelledSignals(label="", signals=probe.first), later
 
 
 def _one_with_witnesses_from_each_family(canary: Canary) -> dict[str, Panel]:

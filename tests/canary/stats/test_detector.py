@@ -1,5 +1,6 @@
 from collections import Counter
-from itertools import permutations
+from copy import deepcopy
+from itertools import count, permutations, product
 from math import inf
 from random import Random
 from statistics import median
@@ -255,6 +256,37 @@ def test_a_change_between_the_run_and_the_setup_is_found():
     assert "did not come again" in findings_after_setup(run, changed(judge, contrary))[0]
     assert "between the last run" in findings_after_setup(run, longer)[1]
     assert findings_after_setup(run, judge) == (None, None)
+
+
+def after_setup(reply, judges):
+    """Panels of easy probes, where `reply` gives a run's reply and then six of the canary's."""
+    clock = count(1)
+    panels = []
+    for _ in range(judges):
+        probes = [Probe((str(n), False), reply(0), hard=False, weight=1) for n in range(8)]
+        for probe, nth in product(probes, range(1, 7)):
+            probe.add(reply(nth), next(clock))
+        panels.append(Panel(probes))
+    return panels
+
+
+def test_many_steady_judges_do_not_add_up_to_a_change_before_the_setup():
+    chance = Random(0).random
+
+    def thinks_now_and_then(_):
+        return ReplySignals("pass", 500 if chance() < 0.2 else 3)
+
+    def was_right_in_the_run(nth):
+        return ReplySignals(None if nth and chance() < 0.25 else "pass")
+
+    assert change_before_setup(after_setup(thinks_now_and_then, judges=50)) is None
+    assert change_before_setup(after_setup(was_right_in_the_run, judges=50)) is None
+
+
+def test_judges_pool_their_token_counts_before_the_setup_but_criteria_count_once():
+    panels = after_setup(lambda nth: ReplySignals("pass", 9 if nth else 3), judges=3)
+    assert "24 of 24 replies grew longer" in change_before_setup(panels)
+    assert change_before_setup([deepcopy(panels[0]) for _ in range(3)]) is None
 
 
 def test_witnesses_of_one_judge_among_many_need_more_evidence():

@@ -1,16 +1,22 @@
 """The result of `compare` as Markdown, for a comment on a pull request."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TypeVar
 
-from monitor.cli.markdown import cell, code, interval, table
-from monitor.compare.cost import Bill
+from monitor.cli.markdown import cell, code, in_words, interval, latency, table, warning
+from monitor.compare.bill import Bill
 from monitor.compare.result import ChangedVerdict, CompareResult, EditedCaseResult, SideResult
 from monitor.core.comparison import SliceChange
+from monitor.core.kinds.pairwise import Pairwise
 from monitor.core.phrases import counted, money
 from monitor.core.reply import total_cost
+from monitor.core.sides import Answers
 from monitor.core.summary import FIGURE_NAMES, Change
 from monitor.core.text import shorten
+
+T = TypeVar("T")
 
 # Together these keep a report under GitHub's 65,536 characters a comment.
 _SHOWN_VERDICTS = 20
@@ -40,11 +46,11 @@ def _shared_calls(results: Sequence[CompareResult]) -> str:
 
 
 def _blocks(result: CompareResult, sections: int) -> Iterator[str]:
-    shown = _SHOWN_VERDICTS // sections
-    found = [result.outcome.replace("_", " ") if result.change else None, result.status]
+    found = [in_words(result.outcome) if result.change else None, result.status]
     if result.gold_review:
         found.append("gold edit needs review")
     yield f"## Judge {code(result.judge)}: {', '.join(filter(None, found)) or 'unchanged'}"
+    yield from map(warning, result.warnings)
     if result.note:
         yield result.note
     yield from _gold_edit(result, _SHOWN_EDITS // sections)
@@ -61,12 +67,10 @@ def _blocks(result: CompareResult, sections: int) -> Iterator[str]:
         yield table(_rows(measured, result.change, has_own_calls=sections == 1))
     if result.slices:
         yield from _slices(result.slices, _SHOWN_SLICES // sections)
-    if changed := result.changed_verdicts:
-        yield "<details><summary>Changed verdicts, false passes first</summary>"
-        yield "\n".join(line for each in changed[:shown] for line in _case(each))
-        if len(changed) > shown:
-            yield f"`--json` lists the other {len(changed) - shown}."
-        yield "</details>"
+    if result.after:
+        write = partial(_changed_verdict, answers=result.after.answers)
+        title = "Changed verdicts, false passes first"
+        yield from _folded(title, result.changed_verdicts, write, _SHOWN_VERDICTS // sections)
     versions = [
         f"{title}: version `{side.version}`" + (f" on {code(side.model)}." if side.model else ".")
         for title, side in measured.items()
@@ -81,12 +85,18 @@ def _gold_edit(result: CompareResult, shown: int) -> Iterator[str]:
     if result.gold_review:
         yield "After the merge, the judge is `unverified` until a person accepts the gold edit:"
         yield "\n".join(f"- {reason}" for reason in result.gold_review)
-    if edited := result.edited_cases:
-        yield "<details><summary>Edited gold cases</summary>"
-        yield "\n".join(map(_edited_case, edited[:shown]))
-        if len(edited) > shown:
-            yield f"`--json` lists the other {len(edited) - shown}."
-        yield "</details>"
+    yield from _folded("Edited gold cases", result.edited_cases, _edited_case, shown)
+
+
+def _folded(title: str, items: Sequence[T], write: Callable[[T], str], shown: int) -> Iterator[str]:
+    """The first items, as a list that opens on a click. Nothing if there are none."""
+    if not items:
+        return
+    yield f"<details><summary>{title}</summary>"
+    yield "\n".join(map(write, items[:shown]))
+    if len(items) > shown:
+        yield f"`--json` lists the other {len(items) - shown}."
+    yield "</details>"
 
 
 def _edited_case(edited: EditedCaseResult) -> str:
@@ -120,17 +130,13 @@ def _rows(
             rows.append([title, *map(interval, figures), *moved])
     bills = {
         "cost per 1,000 cases": [money(side.cost_per_1000_usd) for side in sides.values()],
-        "latency": list(map(latency, sides.values())),
+        "latency": [latency(side.latency_ms) for side in sides.values()],
     }
     if has_own_calls:
         bills["bought"] = list(map(_bought, sides.values()))
     if any(side.latency_ms is not None for side in sides.values()):
         rows += [[title, *cells, *[""] * bool(change)] for title, cells in bills.items()]
     return rows
-
-
-def latency(bill: Bill) -> str:
-    return "unknown" if bill.latency_ms is None else f"{bill.latency_ms:,.0f} ms"
 
 
 def _bought(bill: Bill) -> str:
@@ -148,7 +154,7 @@ def _slices(slices: Sequence[SliceChange], shown: int) -> Iterator[str]:
     for each in sorted(by_interest[:shown], key=lambda each: each.column):
         title = cell(f"{shorten(each.column, 40)}: {shorten(each.value, 60)}")
         changes = [interval(each.differences.get(name), "+") for name in names]
-        rows.append([title, str(each.shared_cases), each.outcome.replace("_", " "), *changes])
+        rows.append([title, str(each.shared_cases), in_words(each.outcome), *changes])
     yield table(rows)
     if len(slices) > shown:
         yield f"`--json` lists the other {counted(len(slices) - shown, 'slice')}."
@@ -160,19 +166,19 @@ def _status(side: SideResult) -> str:
     return f"{side.status}, on its own {counted(side.status_cases, 'case')}"
 
 
-def _case(changed: ChangedVerdict) -> Iterator[str]:
+def _changed_verdict(changed: ChangedVerdict, answers: Answers | None) -> str:
     """A case as the gold file has it. An answer of a pair goes by its column."""
-    kind, swapped = changed.version.judge_kind, changed.swapped
+    kind, swapped = Pairwise(answers=answers), changed.swapped
     label, before, after = (
         _class(kind.picked_column(name, swapped) or name)
         for name in (changed.label, changed.before, changed.after)
     )
     marks = ", critical case" * changed.critical + ", asked with the answers swapped" * swapped
-    yield f"- **{changed.now.replace('_', ' ')}**{marks}: human {label}, was {before}, now {after}"
+    lines = [f"- **{in_words(changed.now)}**{marks}: human {label}, was {before}, now {after}"]
     in_file_order = kind.mirror_fields(changed.fields) if swapped else changed.fields
     for name, text in list(in_file_order.items())[-_SHOWN_FIELDS:]:
-        yield f"  - {code(shorten(name, 40))}: {code(text)}"
-    yield f"  - reply: {code(changed.reply)}"
+        lines.append(f"  - {code(shorten(name, 40))}: {code(text)}")
+    return "\n".join([*lines, f"  - reply: {code(changed.reply)}"])
 
 
 def _class(name: str) -> str:

@@ -27,7 +27,22 @@ def table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def interval(figure: Figure | None, sign: str = "") -> str:
+    """Such as "0.71 (0.55 to 0.84)". With a `sign` of "+", rises have one too."""
     if figure is None:
         return "undefined"
     value, low, high = (f"{n:{sign}z.2f}" for n in (figure.value, figure.low, figure.high))
     return f"{value} ({low} to {high})"
+
+
+def latency(milliseconds: float | None) -> str:
+    return "unknown" if milliseconds is None else f"{milliseconds:,.0f} ms"
+
+
+def in_words(name: str) -> str:
+    """One of our own names, such as `false_pass`, with spaces."""
+    return name.replace("_", " ")
+
+
+def warning(sentence: str) -> str:
+    """A paragraph that stands out. The sentence must be our own, as it is not escaped."""
+    return f"> **Warning:** {sentence}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from monitor.cli import compare_report
-from monitor.cli.markdown import cell, code, interval, table
+from monitor.cli.markdown import cell, code, in_words, interval, latency, table, warning
 from monitor.compare.candidates import CONFIGURED
 from monitor.compare.ranking import EntrantResult, RaceResult, Scored
 from monitor.core.phrases import counted, money
@@ -19,6 +19,7 @@ def markdown(race: RaceResult) -> str:
 
 def _blocks(race: RaceResult) -> Iterator[str]:
     yield f"## Judge {code(race.judge)}: {counted(len(race.candidates), 'candidate')}"
+    yield from map(warning, race.warnings)
     entrants = [*race.candidates, *([race.configured] if race.configured else [])]
     if measured := [each for each in entrants if not each.error]:
         yield table(_rows(measured))
@@ -33,7 +34,8 @@ def _blocks(race: RaceResult) -> Iterator[str]:
     yield f"In all: {counted(race.calls, 'call')}, {money(race.cost_usd)}."
     if race.best:
         yield "---\n\nThe best in detail. Its outcome allows for the number of candidates."
-        yield compare_report.markdown(race.comparisons)
+        already_warned = [each.model_copy(update={"warnings": []}) for each in race.comparisons]
+        yield compare_report.markdown(already_warned)
 
 
 def _choices(race: RaceResult, best: EntrantResult) -> Iterator[str]:
@@ -60,14 +62,14 @@ def _rows(entrants: list[EntrantResult]) -> list[list[str]]:
     rows = [["Candidate", *titles, "status", "outcome", "cases", "per 1,000 cases", "latency"]]
 
     def scores(each: Scored) -> list[str]:
-        outcome = (each.outcome or "").replace("_", " ")
+        outcome = in_words(each.outcome or "")
         return [*(interval(getattr(each, name)) for name in shown), each.status or "", outcome]
 
     for entrant in entrants:
         title = entrant.title if entrant.title == CONFIGURED else cell(entrant.title)
         asked = f"{entrant.cases:,}" if entrant.finished else f"stopped at {entrant.cases:,}"
-        price, latency = money(entrant.cost_per_1000_usd), compare_report.latency(entrant)
-        rows.append([title, *scores(entrant), asked, price, latency])
+        price = money(entrant.cost_per_1000_usd)
+        rows.append([title, *scores(entrant), asked, price, latency(entrant.latency_ms)])
         if len(entrant.criteria) > 1:
             for name, each in entrant.criteria.items():
                 rows.append([f"↳ {cell(name)}", *scores(each), f"{each.cases:,}", "", ""])

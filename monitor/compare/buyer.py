@@ -2,16 +2,12 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import product
 
-from monitor.compare.candidates import CONFIGURED
-from monitor.compare.from_runs import FromRuns, from_runs
-from monitor.compare.plan import Side, Variant
 from monitor.compare.replies import Replies, model_of, question_id, request_of
-from monitor.compare.shelf import Shelf
-from monitor.config.settings import Settings
+from monitor.compare.sides import Side, Variant
 from monitor.core.cases import QuestionKey
 from monitor.core.comparison import Measured
 from monitor.core.errors import InputError
@@ -38,42 +34,37 @@ Progress = Callable[[str, int, int], object]
 class Buyer:
     """Holds every side's replies, and makes the calls. Sides on one provider share its limits."""
 
-    def __init__(self, shelf: Shelf, progress: Progress) -> None:
-        self._shelf = shelf
-        self._from_runs: dict[str, FromRuns] = {}
+    def __init__(self, progress: Progress) -> None:
         self.progress = progress
         self.costs: defaultdict[tuple[str, str], list[float | None]] = defaultdict(list)
         """Of each call, by the judge and title of the variant that made it."""
         self.serving: dict[str, str] = {}
         """By `model_of`, the model that the latest reply named."""
         self._replies: dict[str, Replies] = {}
+        """By request."""
         self._providers: list[Provider] = []
         self._readers: dict[str, Callable[[str, Stop], ReadVerdict]] = {}
 
-    def stock(self, variant: Variant, settings: Settings) -> None:
-        """Take in the earlier replies that may serve a variant. The first to share them decides.
+    @property
+    def requests(self) -> list[str]:
+        return list(self._replies)
 
-        Any fresh reply serves a baseline. A candidate only resumes a comparison that was cut short.
-        """
-        version = variant.version
-        request = request_of(version)
-        if request in self._replies:
-            return
-        is_baseline = variant.title == CONFIGURED
-        if variant.judge not in self._from_runs or is_baseline:
-            self._from_runs[variant.judge] = from_runs(settings, variant)
-        since, of_run, run_at = self._from_runs[variant.judge]
-        earlier = still_open = self._shelf.replies(request, since, only_open=True)
-        if is_baseline:
-            earlier = {question_id(version, key): reply for key, reply in of_run.items()}
-            earlier |= self._shelf.replies(request, run_at or since, only_open=False)
-        self._replies[request] = Replies(request, self._shelf, earlier)
-        self._replies[request].is_resumed = bool(still_open)
+    def has_replies_for(self, variant: Variant) -> bool:
+        return request_of(variant.version) in self._replies
+
+    def take_in(self, replies: Replies) -> None:
+        """Start on a request, with the earlier replies to it. Do so before any side is asked."""
+        self._replies[replies.request] = replies
+
+    def costs_of(self, sides: Iterable[Side]) -> list[float | None]:
+        """The cost of each call that these sides' variants have made."""
+        payers = dict.fromkeys((side.variant.judge, side.variant.title) for side in sides)
+        return [cost for payer in payers for cost in self.costs[payer]]
 
     def replies(self, variant: Variant) -> Replies:
         return self._replies[request_of(variant.version)]
 
-    def held(self, side: Side) -> dict[QuestionKey, Reply]:
+    def replies_to(self, side: Side) -> dict[QuestionKey, Reply]:
         """The reply to each of a side's questions, which must all have been asked."""
         version = side.variant.version
         if version.is_recorded:
@@ -89,7 +80,9 @@ class Buyer:
 
     def measured(self, side: Side) -> Measured:
         version = side.variant.version
-        verdicts = {key: self.read(version, each).verdict for key, each in self.held(side).items()}
+        verdicts = {
+            key: self.read(version, each).verdict for key, each in self.replies_to(side).items()
+        }
         return Measured(version, side.cases, verdicts)
 
     def missing(self, side: Side) -> list[Question]:
@@ -126,12 +119,8 @@ class Buyer:
         calls = _SideCalls(self, side, 0, urgent=True)
         return list(await asyncio.gather(*map(calls.try_once, questions)))
 
-    def end(self) -> None:
-        """Note that the comparison is whole, so that the next one asks its candidates afresh."""
-        self._shelf.end(self._replies)
-
     def provider(self, variant: Variant) -> Provider:
-        """By its settings, as two checkouts may use one name for different providers."""
+        """The variant's provider, found by its settings: two checkouts may name theirs alike."""
         for provider in self._providers:
             if provider.config == variant.provider:
                 return provider
@@ -152,6 +141,8 @@ def _reader(version: Version) -> Callable[[str, Stop], ReadVerdict]:
 
 
 class _SideCalls(Calls):
+    """The calls for one side, which lacks `missing` replies."""
+
     def __init__(self, buyer: Buyer, side: Side, missing: int, urgent: bool) -> None:
         self._buyer = buyer
         self._side = side
@@ -188,7 +179,7 @@ class _SideCalls(Calls):
         self._buyer.progress(self._side.variant.title, self._answered, self._all)
 
     async def _keep_failures(self, failures: list[Failure]) -> None:
-        """They are held but not shelved, so that a later command tries them again."""
+        """Hold them without shelving them, so that a later command tries them again."""
         for failure in failures:
             self._replies.held[question_id(self._version, failure.question.key)] = failure.reply
 

@@ -6,7 +6,7 @@ from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
-from monitor.compare.plan import Variant
+from monitor.compare.sides import Variant
 from monitor.config.judge import JudgeConfig
 from monitor.config.load import Config
 from monitor.config.values import Source
@@ -72,7 +72,7 @@ def combinations(
 
 def check_candidates(candidates: Sequence[Candidate], judge: str, config: Config) -> None:
     """Raise InputError if the options cannot apply to this judge."""
-    if config.judge(judge).gold.verdict and any(map(any, candidates)):
+    if config.judge(judge).gold.verdict and any(each != Candidate() for each in candidates):
         raise InputError(
             f'The verdicts of "{judge}" are recorded, so there is no model or rubric to change. '
             "To compare two exports, use --base-config."
@@ -85,6 +85,7 @@ def check_candidates(candidates: Sequence[Candidate], judge: str, config: Config
 
 def configured(judge: str, config: Config) -> Variant | None:
     """The judge as that config has it, or None for one that a pull request adds."""
-    if judge not in config.judges | config.broken_judges and not config.broken_files:
+    may_have_it = judge in config.judges | config.broken_judges or config.broken_files
+    if not may_have_it:
         return None
     return Variant.read(judge, CONFIGURED, config.judge(judge), config)

@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
+from monitor.compare.bill import bill
 from monitor.compare.buyer import CANNOT_MEASURE, Buyer
-from monitor.compare.cost import Estimator, bill, expectation
-from monitor.compare.entrants import Entrant, LineUp
-from monitor.compare.plan import Side
+from monitor.compare.entrants import Entrant
+from monitor.compare.estimate import Estimator, expectation
+from monitor.compare.line_up import LineUp
 from monitor.compare.same_model import forget_moved, forget_replaced
+from monitor.compare.sides import Side
 from monitor.compare.stats.rounds import FIRST_ROUND, Entry
 from monitor.core.phrases import counted
 from monitor.runs.execute import explain
@@ -25,26 +27,27 @@ class Race:
     def expectation(self) -> str:
         """What it will cost, from a clear winner after one round to every candidate finishing."""
         line_up, estimator = self._line_up, Estimator(self._buyer)
-        baseline = line_up.sides(line_up.baseline, self._cases)
+        base = line_up.sides(line_up.base, self._cases)
         in_full = [line_up.sides(entrant, self._cases) for entrant in line_up.running]
-        most = estimator.most([*baseline, *(side for sides in in_full for side in sides)])
+        most = estimator.most([*base, *(side for sides in in_full for side in sides)])
         cheapest = min(in_full, key=lambda sides: estimator.least(sides).usd)
         opening = [side for each in line_up.running for side in line_up.sides(each, FIRST_ROUND)]
-        least = estimator.least([*baseline, *cheapest, *opening])
+        least = estimator.least([*base, *cheapest, *opening])
         field = f"{counted(len(in_full), 'candidate')} on {counted(self._cases, 'case')}"
         return f"{field}. {expectation(least, most)}"
 
     async def run(self) -> None:
+        """Ask until a winner and the base have finished, with replies that are in step."""
         line_up = self._line_up
         await self._round()
-        # The baseline fills the provider's room while a round waits for its last replies.
-        is_filler = line_up.running and not self._shares_calls_with_baseline()
-        filler = [self._ask_baseline(urgent=False)] if is_filler else []
-        await asyncio.gather(self._rounds(), *filler)
+        # The base fills the provider's room while a round waits for its last replies.
+        may_go_alongside = line_up.running and not self._shares_calls_with_base()
+        alongside = [self._ask_base(urgent=False)] if may_go_alongside else []
+        await asyncio.gather(self._rounds(), *alongside)
         if not line_up.running:
             return
         await self._finish()
-        if forget_replaced(self._buyer, self._answered([*line_up.running, line_up.baseline])):
+        if forget_replaced(self._buyer, self._answered([*line_up.running, line_up.base])):
             await self._finish()
         furthest_first = sorted(line_up.running, key=lambda entrant: -entrant.asked)
         plans = [plan for each in furthest_first for plan in line_up.plans_so_far(each).values()]
@@ -52,6 +55,7 @@ class Race:
             await self._finish()
 
     def entry(self, entrant: Entrant) -> Entry:
+        """What the rules of the race go by, of all that the entrant has answered."""
         sides = self._line_up.first(entrant, entrant.asked)
         codes = []
         for judge, side in sides.items():
@@ -68,7 +72,7 @@ class Race:
         entrants = self._line_up.running
         await self._catch_up()
         entries = {at: self.entry(each) for at, each in enumerate(entrants) if not each.error}
-        # In a thread, so that the baseline's calls go on meanwhile.
+        # In a thread, so that the base's calls go on meanwhile.
         wanted = await asyncio.to_thread(self._line_up.rounds.next_round, entries)
         if not wanted:
             return False
@@ -89,24 +93,25 @@ class Race:
         return any(map(self._buyer.missing, self._answered([entrant])))
 
     async def _finish(self) -> None:
-        """Ask whatever is still missing, of the candidates and the baseline."""
+        """Ask whatever is still missing, of the candidates and the base."""
         await self._rounds()
-        await self._ask_baseline()
+        await self._ask_base()
         await self._catch_up()
 
     async def _advance(self, entrant: Entrant, cases: int) -> None:
         if await self._ask(entrant, self._line_up.sides(entrant, cases)):
             entrant.asked = cases
 
-    async def _ask_baseline(self, *, urgent: bool = True) -> None:
+    async def _ask_base(self, *, urgent: bool = True) -> None:
         """Ask it the race's cases, its own, and any that a finisher's comparison needs."""
-        baseline = self._line_up.baseline
-        sides = self._line_up.sides(baseline, self._cases)
+        base = self._line_up.base
+        sides = self._line_up.sides(base, self._cases)
         for entrant in self._line_up.running:
             if self._line_up.has_finished(entrant):
-                sides += [s for p in entrant.plans.values() for s in (p.before, p.base) if s]
-        if not baseline.error and await self._ask(baseline, sides, urgent=urgent):
-            baseline.asked = self._cases
+                for plan in entrant.plans.values():
+                    sides += filter(None, (plan.before, plan.before_in_full))
+        if not base.error and await self._ask(base, sides, urgent=urgent):
+            base.asked = self._cases
 
     async def _ask(self, entrant: Entrant, sides: Sequence[Side], *, urgent: bool = True) -> bool:
         """Returns whether the entrant answered them all."""
@@ -117,11 +122,11 @@ class Race:
             self._say(f"Could not measure {entrant.title}: {entrant.error}")
         return not entrant.error
 
-    def _shares_calls_with_baseline(self) -> bool:
-        """Whether a candidate sends what the baseline does, and so would have to wait for it."""
+    def _shares_calls_with_base(self) -> bool:
+        """Whether a candidate sends what the base does, and so would have to wait for it."""
         line_up, replies = self._line_up, self._buyer.replies
-        baselines = [replies(side.variant) for side in line_up.baseline.lined_up.values()]
-        return any(replies(side.variant) in baselines for side in self._answered(line_up.running))
+        of_base = [replies(side.variant) for side in line_up.base.lined_up.values()]
+        return any(replies(side.variant) in of_base for side in self._answered(line_up.running))
 
     def _answered(self, entrants: Sequence[Entrant]) -> list[Side]:
         return [side for each in entrants for side in self._line_up.sides(each, each.asked)]

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from monitor.compare.bill import Bill, bill
 from monitor.compare.buyer import Buyer
-from monitor.compare.cost import Bill, bill
-from monitor.compare.entrants import Entrant, LineUp
+from monitor.compare.entrants import Entrant
+from monitor.compare.line_up import LineUp
 from monitor.compare.race import Race
 from monitor.compare.result import CompareResult, read_result
 from monitor.config.judge import JudgeConfig
@@ -24,7 +25,7 @@ class Scored(Figures):
     """An entrant's figures on the race's cases that it was asked, for one judge or criterion."""
 
     outcome: Direction | None = None
-    """Against the configured judge. None for that judge, and if either was not measured."""
+    """Against the configured judge. None for that judge, and if the two were not compared."""
     status: Status | None = None
     reasons: list[str] = []
     change: Change | None = None
@@ -51,6 +52,8 @@ class RaceResult(BaseModel):
     configured: EntrantResult | None
     candidates: list[EntrantResult]
     """The best first."""
+    warnings: list[str]
+    """Those of the `comparisons`, each once."""
     cases: int
     """Those that every candidate can be asked, and none quotes."""
     set_aside: list[Remark]
@@ -72,8 +75,8 @@ class Ranking:
         # A candidate is better if any criterion is, so each of those is a try too.
         self._tried = len(line_up.running) * len(line_up.criteria)
 
-    def result(self, judge: str, config: JudgeConfig, base: JudgeConfig | None) -> RaceResult:
-        """`config` is what the candidates change, and `base` the baseline's."""
+    def result(self, judge: str, config: JudgeConfig) -> RaceResult:
+        """`config` is what the candidates change."""
         line_up = self._line_up
         results = {each.title: self._result(each, config) for each in line_up.entrants}
         ranked = sorted(
@@ -83,21 +86,31 @@ class Ranking:
         )
         failed = [each for each in line_up.entrants if each.error]
         cheapest = self._cheapest(ranked, results)
-        has_baseline = line_up.baseline.plans and (line_up.baseline.asked or line_up.baseline.error)
+        comparisons = self._comparisons(ranked[0], by_slice=True) if ranked else []
+        warnings = [warning for each in comparisons for warning in each.warnings]
         plans = [plan for each in line_up.entrants for plan in each.plans.values()]
         costs = [cost for paid in self._buyer.costs.values() for cost in paid]
         return RaceResult(
             judge=judge,
             best=results[ranked[0].title] if ranked else None,
             cheapest=results[cheapest.title] if cheapest else None,
-            configured=self._result(line_up.baseline, base) if base and has_baseline else None,
+            configured=self._configured(),
             candidates=[results[each.title] for each in (*ranked, *failed)],
+            warnings=list(dict.fromkeys(warnings)),
             cases=line_up.rounds.cases,
             set_aside=list({each.where: each for plan in plans for each in plan.quoted}.values()),
             calls=len(costs),
             cost_usd=total_cost(costs),
-            comparisons=self._comparisons(ranked[0], by_slice=True) if ranked else [],
+            comparisons=comparisons,
         )
+
+    def _configured(self) -> EntrantResult | None:
+        """The base's result. None if there is no base to compare with, or it was never asked."""
+        base = self._line_up.base
+        sides = list(base.lined_up.values())
+        if not (sides and (base.asked or base.error)):
+            return None
+        return self._result(base, sides[0].variant.config)
 
     def _result(self, entrant: Entrant, config: JudgeConfig) -> EntrantResult:
         provider, model, rubric, system = entrant.candidate
@@ -109,7 +122,7 @@ class Ranking:
             "system": str(system or config.system or "") or None,
         }
         if entrant.error:
-            costs = [c for judge in entrant.plans for c in self._buyer.costs[judge, entrant.title]]
+            costs = self._buyer.costs_of(entrant.lined_up.values())
             spent = {"calls": len(costs), "cost_usd": total_cost(costs), "cases": entrant.asked}
             return EntrantResult.model_validate(named | spent | {"error": entrant.error})
         scored = {each.judge: self._scored(entrant, each) for each in self._comparisons(entrant)}
@@ -128,7 +141,6 @@ class Ranking:
     def _scored(self, entrant: Entrant, result: CompareResult) -> Scored:
         line_up = self._line_up
         side = line_up.first(entrant, entrant.asked)[result.judge]
-        is_compared = entrant is not line_up.baseline and not line_up.baseline.error
         status, reasons = result.status, result.reasons
         if not self._line_up.has_finished(entrant):
             stopped = f"stopped after {entrant.asked:,} of {line_up.rounds.cases:,} cases"
@@ -137,11 +149,18 @@ class Ranking:
             reasons = [*reasons, stopped] if is_untrusted else [stopped]
         return Scored(
             **dict(figures(*self._buyer.measured(side))),
-            outcome=result.outcome if is_compared else None,
+            outcome=result.outcome if self._has_outcome(entrant, result) else None,
             status=status,
             reasons=reasons,
             change=result.change,
         )
+
+    def _has_outcome(self, entrant: Entrant, result: CompareResult) -> bool:
+        """Whether it was compared with the base, or needs no comparison as it is the same judge."""
+        base = self._line_up.base
+        if entrant is base or base.error:
+            return False
+        return result.change is not None or entrant.plans[result.judge].is_identical
 
     def _comparisons(self, entrant: Entrant, *, by_slice: bool = False) -> list[CompareResult]:
         return [
@@ -153,15 +172,12 @@ class Ranking:
         self, ranked: Sequence[Entrant], results: dict[str, EntrantResult]
     ) -> Entrant | None:
         """A finisher that is not `worse` than the best, nor `untrusted` unless the best is."""
-        prices = {title: result.cost_per_1000_usd for title, result in results.items()}
-        priced = [
-            e for e in ranked if self._line_up.has_finished(e) and prices[e.title] is not None
-        ]
-        for entrant in sorted(priced, key=lambda each: round(prices[each.title] or 0, 9)):
-            best = ranked[0]
-            is_untrusted = results[entrant.title].status == "untrusted"
-            loses_trust = is_untrusted and results[best.title].status != "untrusted"
-            if not (loses_trust or self._is_worse(entrant, than=best)):
+        for entrant in sorted(ranked, key=lambda each: _price(results[each.title])):
+            own, best = results[entrant.title], results[ranked[0].title]
+            if not own.finished or own.cost_per_1000_usd is None:
+                continue
+            loses_trust = own.status == "untrusted" and best.status != "untrusted"
+            if not (loses_trust or self._is_worse(entrant, than=ranked[0])):
                 return entrant
         return None
 
@@ -191,5 +207,10 @@ def _tie_break(result: EntrantResult) -> tuple[int, int, float]:
     return (
         STATUSES.index(result.status or "unverified"),
         _OUTCOMES.index(result.outcome or "no_clear_difference"),
-        -round(result.cost_per_1000_usd or 0, 9),
+        -_price(result),
     )
+
+
+def _price(result: EntrantResult) -> float:
+    """The price to sort by: rounded, so that equal prices tie, and 0 if it is unknown."""
+    return round(result.cost_per_1000_usd or 0, 9)

@@ -17,11 +17,12 @@ from monitor.runs.mixing import one_served_model
 
 
 def request_of(version: Version) -> str:
+    """Names the version's request."""
     return digest(version.model_dump(mode="json", exclude=READING, exclude_defaults=True), 24)
 
 
 def model_of(version: Version) -> str:
-    """The same for versions that ask for one model in one place."""
+    """Names the model that a version asks for, together with where it asks."""
     return digest([version.provider_kind, version.provider_url, version.function, version.model])
 
 
@@ -32,7 +33,11 @@ def question_id(version: Version, key: QuestionKey) -> str:
 
 
 class Replies:
-    def __init__(self, request: str, shelf: Shelf, earlier: dict[str, Reply]) -> None:
+    """Each reply that is added is also shelved."""
+
+    def __init__(
+        self, request: str, shelf: Shelf, earlier: dict[str, Reply], *, is_resumed: bool
+    ) -> None:
         self.request = request
         self.held = dict(earlier)
         """By `question_id`."""
@@ -40,8 +45,8 @@ class Replies:
         """The questions whose replies are from before this command."""
         self.turn = asyncio.Lock()
         """Is held while asking, so that no question is bought twice."""
-        self.is_resumed = False
-        """A comparison that was cut short bought some of those."""
+        self.is_resumed = is_resumed
+        """A comparison that was cut short bought some of the earlier replies."""
         self.has_restarted = False
         """Its replies have been given up once for coming from two models."""
         self.has_caught_up = False

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
+from monitor.compare.bill import Bill, bill
 from monitor.compare.buyer import Buyer
-from monitor.compare.cost import Bill, bill
-from monitor.compare.plan import Plan, Side
+from monitor.compare.plan import Plan
+from monitor.compare.sides import Side
 from monitor.core.advice.models import Clues
 from monitor.core.cases import Fields, Remark
 from monitor.core.comparison import Comparison, SliceChange, compare, compare_slices
@@ -15,12 +16,12 @@ from monitor.core.gold_edit import EditedCase, GoldDiff
 from monitor.core.gold_review import LastRun, weigh_edit
 from monitor.core.outcome import Outcome, outcome_of
 from monitor.core.reply import total_cost
+from monitor.core.sides import Answers
 from monitor.core.summarise import summarise
 from monitor.core.summary import INVALID, Change, Direction, Summary
 from monitor.core.text import shorten
 from monitor.core.track_record import TrackRecord, counted_in
-from monitor.core.trust import Status, assess
-from monitor.core.version import Version
+from monitor.core.trust import Status
 from monitor.runs.ask import questions_for
 
 _REPLY_CHARACTERS = 300
@@ -30,6 +31,8 @@ class SideResult(Bill, Summary):
     clues: Clues | None = Field(None, exclude=True)
     version: str
     model: str
+    answers: Answers | None
+    """The columns that the verdicts `a` and `b` pick, unless swapped. None for other kinds."""
     served_model: str | None
     status: Status
     reasons: list[str]
@@ -50,8 +53,6 @@ class ChangedVerdict(BaseModel):
     """`false_pass`, `false_fail`, `disagrees`, `invalid` or `agrees`."""
     reply: str
     """The start of the candidate's reply."""
-    version: Version = Field(exclude=True)
-    """The candidate's, by which the report tells a pair's answers from their places."""
 
 
 class EditedCaseResult(BaseModel):
@@ -72,6 +73,9 @@ class CompareResult(BaseModel):
     """The candidate's. None when nothing had changed, and nothing was asked."""
     reasons: list[str]
     note: str | None
+    """Why there is no comparison, if there is none."""
+    warnings: list[str]
+    """What a daemon may know that the statuses leave out. They quote no user's text."""
     calls: int
     """Those that this command made, which are fewer if it resumed. Criteria count each once."""
     cost_usd: float | None
@@ -101,21 +105,21 @@ def read_result(
     buyer: Buyer, judge: str, plan: Plan, *, tried: int = 1, by_slice: bool = True
 ) -> CompareResult:
     """Compare a plan's sides, once they are asked. Its candidate is one of `tried`."""
-    base = TrackRecord(*buyer.measured(plan.base)) if plan.base else None
+    base = TrackRecord(*buyer.measured(plan.before_in_full)) if plan.before_in_full else None
     before = after = comparison = None
     slices, changed = [], []
     if plan.before:
-        before = _side_result(buyer, plan.before, plan.base or plan.before)
-    if plan.after and plan.candidate:
+        before = _side_result(buyer, plan.before, plan.before_in_full or plan.before)
+    if plan.after and plan.after_in_full:
         lost = [base.only(plan.lost)] if base else []
-        after = _side_result(buyer, plan.after, plan.candidate, lost)
+        after = _side_result(buyer, plan.after, plan.after_in_full, lost)
     if plan.before and plan.after:
         measured = buyer.measured(plan.before), buyer.measured(plan.after)
         comparison = compare(*measured, tried)
         slices = compare_slices(*measured, tried) if by_slice else []
         changed = _changed(buyer, plan.after, comparison) if comparison else []
-    titles = {side.variant.title for side in plan.sides}
-    costs = [cost for title in titles for cost in buyer.costs[judge, title]]
+    costs = buyer.costs_of(plan.sides)
+    trusted = [side.version for side in (before, after) if side and side.status == "trusted"]
     weighed = None
     if plan.gold:
         # A daemon would go by the candidate's thresholds.
@@ -127,6 +131,7 @@ def read_result(
         status=after.status if after else None,
         reasons=after.reasons if after else [],
         note=plan.note,
+        warnings=plan.after.daemon.warnings(trusted) if plan.after else [],
         calls=len(costs),
         cost_usd=total_cost(costs),
         before=before,
@@ -154,23 +159,24 @@ def _edited_case(edited: EditedCase) -> EditedCaseResult:
 
 
 def _side_result(
-    buyer: Buyer, side: Side, own: Side, lost: Sequence[TrackRecord] = ()
+    buyer: Buyer, side: Side, in_full: Side, lost: Sequence[TrackRecord] = ()
 ) -> SideResult:
-    """The figures of a side, and its status on its `own` cases."""
-    config, version = side.variant.config, side.variant.version
+    """The figures of a side, and its status on the cases that it has `in_full`."""
+    version = side.variant.version
     summary = _summary(buyer, side)
-    own_summary = summary if own.cases == side.cases else _summary(buyer, own)
-    with_lost = counted_in(TrackRecord(*buyer.measured(own)), lost)
-    trust = assess(own_summary, version, config.thresholds, lost=with_lost)
+    full_summary = summary if in_full.cases == side.cases else _summary(buyer, in_full)
+    record = TrackRecord(*buyer.measured(in_full))
+    trust = side.daemon.trust(record, full_summary, counted_in(record, lost), side.variant.config)
     return SideResult(
         **dict(summary),
         **dict(bill(buyer, [side])),
         version=version.hash,
         model=version.model,
+        answers=version.answers,
         served_model=buyer.replies(side.variant).served_model,
         status=trust.status,
         reasons=trust.reasons,
-        status_cases=len(own.cases),
+        status_cases=len(in_full.cases),
     )
 
 
@@ -179,7 +185,7 @@ def _summary(buyer: Buyer, side: Side) -> Summary:
     summary = summarise(*buyer.measured(side))
     invalid = [
         (reason, reply.text)
-        for reply in buyer.held(side).values()
+        for reply in buyer.replies_to(side).values()
         if (reason := buyer.read(side.variant.version, reply).invalid)
     ]
     summary.invalid_reasons = dict(Counter(reason for reason, _ in invalid).most_common())
@@ -193,7 +199,7 @@ def _summary(buyer: Buyer, side: Side) -> Summary:
 def _changed(buyer: Buyer, side: Side, comparison: Comparison) -> list[ChangedVerdict]:
     """The candidate's verdicts that differ from the base's: false passes, then critical, first."""
     version = side.variant.version
-    replies = buyer.held(side)
+    replies = buyer.replies_to(side)
     changed = []
     for question in questions_for(version, side.cases):
         if question.key not in comparison.was:
@@ -212,7 +218,6 @@ def _changed(buyer: Buyer, side: Side, comparison: Comparison) -> list[ChangedVe
                 after=verdict or INVALID,
                 now=outcome_of(version, question.label, verdict).name.lower(),
                 reply=shorten(reply.text, _REPLY_CHARACTERS),
-                version=version,
             )
         )
     return sorted(changed, key=lambda each: (Outcome[each.now.upper()], not each.critical))

@@ -7,8 +7,9 @@ its predecessor gives them up, to be asked again.
 from collections.abc import Iterable, Sequence
 
 from monitor.compare.buyer import Buyer
-from monitor.compare.plan import Plan, Side
+from monitor.compare.plan import Plan
 from monitor.compare.replies import model_of, question_id
+from monitor.compare.sides import Side
 from monitor.core.comparison import compare
 from monitor.core.matching import match_cases
 from monitor.core.track_record import TrackRecord
@@ -32,7 +33,7 @@ def forget_replaced(buyer: Buyer, sides: Iterable[Side]) -> bool:
 
 
 async def forget_moved(buyer: Buyer, plans: Sequence[Plan]) -> bool:
-    """Give up a baseline's earlier replies if it no longer gives them. Returns whether it did.
+    """Give up a base's earlier replies if it no longer gives them. Returns whether it did.
 
     A model can change under the same name. So where a result rests on such replies, a few of those
     that it rests on are asked again. The first such plan is checked.
@@ -55,15 +56,15 @@ async def forget_moved(buyer: Buyer, plans: Sequence[Plan]) -> bool:
 
 
 def _may_be_out_of_step(buyer: Buyer, before: Side, after: Side) -> bool:
-    """Whether the two ask for one model, and the baseline had its replies on another occasion."""
-    baseline, candidate = buyer.replies(before.variant), buyer.replies(after.variant)
-    began_together = baseline.is_resumed and candidate.is_resumed
+    """Whether the two ask for one model, and the base had its replies on another occasion."""
+    base, candidate = buyer.replies(before.variant), buyer.replies(after.variant)
+    began_together = base.is_resumed and candidate.is_resumed
     is_one_model = model_of(before.variant.version) == model_of(after.variant.version)
-    return is_one_model and bool(baseline.earlier) and not began_together
+    return is_one_model and bool(base.earlier) and not began_together
 
 
 def _behind_an_outcome(buyer: Buyer, before: Side, after: Side) -> list[Question]:
-    """The baseline's questions on which the two differ, if the candidate is better or worse."""
+    """The base's questions on which the two differ, if the candidate is better or worse."""
     comparison = compare(buyer.measured(before), buyer.measured(after))
     if comparison is None or comparison.change.outcome == "no_clear_difference":
         return []
@@ -79,11 +80,11 @@ def _behind_an_outcome(buyer: Buyer, before: Side, after: Side) -> list[Question
 
 
 def _lost_errors(buyer: Buyer, plan: Plan) -> list[Question]:
-    """The questions of the lost cases that the baseline missed, which count against a candidate."""
-    if plan.base is None:
+    """The questions of the lost cases that the base missed, which count against a candidate."""
+    if plan.before_in_full is None:
         return []
-    missed = TrackRecord(*buyer.measured(plan.base)).only(plan.lost).missed_cases()
-    return questions_for(plan.base.variant.version, missed)
+    missed = TrackRecord(*buyer.measured(plan.before_in_full)).only(plan.lost).missed_cases()
+    return questions_for(plan.before_in_full.variant.version, missed)
 
 
 async def _answers_differently(buyer: Buyer, side: Side, questions: Sequence[Question]) -> bool:

@@ -250,7 +250,7 @@ def test_one_stray_model_name_starts_that_side_again(compare, provider):
 
 
 def test_it_needs_neither_the_configured_database_nor_a_writable_folder(compare, project):
-    project.save(database_url="postgresql://127.0.0.1:1/none", data_dir="kind.md/data")
+    project.save(database_url=f"postgresql:///none?host={project.folder}", data_dir="kind.md/data")
     assert outcome(compare("--rubric", "kind.md", "--json")) == (1, "worse", "untrusted", 120)
 
 

@@ -8,6 +8,8 @@ from collections import Counter
 import pytest
 from markdown_it import MarkdownIt
 
+from monitor.cli import race_report
+from monitor.compare.ranking import RaceResult
 from tests.support.project import RUBRIC, sound_judge, sum_in, sums
 from tests.support.provider import Answer, Fault
 
@@ -66,6 +68,21 @@ def test_the_winner_and_the_judge_finish_and_losers_are_stopped(race, provider):
     assert set(asked("wrong-2")[:12]) == set(asked("wrong-4")[:12]) == opening
     assert max(opening) > 30
     assert sum(number % 3 == 0 for number in opening) == 4
+
+
+def test_the_json_loads_back_and_gives_the_same_report(race):
+    done, result = race(*each("--model", "wrong-2", "sound", "typo"))
+    loaded = RaceResult.model_validate_json(done.stdout)
+    assert loaded.model_dump(mode="json") == result
+    assert "human fail, was pass, now fail" in race_report.markdown(loaded)
+
+
+def test_a_judge_that_the_base_lacks_has_no_outcome(race, project):
+    options = [*each("--model", "sound", "wrong-2"), "--base-config", "base.toml"]
+    project.write("base.toml", "[judges]")
+    done, result = race(*options)
+    assert (done.returncode, [one["outcome"] for one in result["candidates"]]) == (0, [None, None])
+    assert "It is trusted.\n" in project.run("compare", "support", *options).stdout
 
 
 def test_every_combination_is_a_candidate_on_its_own_provider(race, project, provider):

@@ -3,7 +3,9 @@
 import json
 import shutil
 
-from tests.support.project import RUBRIC, sum_in, sums
+import pytest
+
+from tests.support.project import RUBRIC, sound_judge, sum_in, sums
 
 
 def test_two_exports_of_recorded_verdicts_are_compared(project, tmp_path_factory):
@@ -52,3 +54,12 @@ def test_a_template_that_fails_on_a_case_is_refused_before_any_call(project, pro
     project.write("broken.md", "{{ question }} {{ answer }} {{ 1 / (answer | int - 5) }}")
     done = project.run("compare", "support", "--rubric", "broken.md")
     assert (done.returncode, "support.csv" in done.stderr, provider.calls) == (2, True, [])
+
+
+@pytest.mark.parametrize("models", [["a"], ["a", "b"]], ids=["one", "race"])
+def test_a_mended_template_is_compared_with_the_one_that_fails(project, provider, models):
+    provider.answer = sound_judge
+    project.add_judge(rubric=RUBRIC + "{{ 1 / (answer | int - 3) }}", placeholders="jinja")
+    options = ["--rubric", project.write("mended.md", RUBRIC), *(f"--model={m}" for m in models)]
+    done = project.run("compare", "support", *options)
+    assert (done.returncode, "was invalid, now pass" in done.stdout) == (0, True)

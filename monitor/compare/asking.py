@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from monitor.compare.buyer import CANNOT_MEASURE, Buyer
-from monitor.compare.plan import Plan, Side
+from monitor.compare.plan import Plan
 from monitor.compare.same_model import forget_moved, forget_replaced
+from monitor.compare.sides import Side
 from monitor.core.errors import ExplainedError
 from monitor.runs.execute import explain
 
@@ -17,7 +18,7 @@ def sides_of(plans: Sequence[Plan]) -> list[Side]:
     return candidates + [side for plan in plans for side in plan.sides]
 
 
-async def measure(buyer: Buyer, plans: Sequence[Plan]) -> None:
+async def ask_plans(buyer: Buyer, plans: Sequence[Plan]) -> None:
     """Get every reply that the plans need. Raises ExplainedError if a side cannot be measured."""
     sides = sides_of(plans)
     await _ask_each(buyer, sides)
@@ -25,7 +26,6 @@ async def measure(buyer: Buyer, plans: Sequence[Plan]) -> None:
         await _ask_each(buyer, sides)
     if await forget_moved(buyer, plans):
         await _ask_each(buyer, sides)
-    buyer.end()
 
 
 async def _ask_each(buyer: Buyer, sides: Sequence[Side]) -> None:

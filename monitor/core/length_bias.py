@@ -1,6 +1,7 @@
 """How much more a judge favours long answers than the humans do."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -15,16 +16,22 @@ def length_bias(
 ) -> Figure | None:
     """The judge's preference for long text in `columns`, less the humans'.
 
-    Only cases with every verdict count. The kind says which of them are long, and what a
-    preference is. None when the lengths do not differ, or the kind has no grades.
+    Only cases with every verdict and those columns count: a lost case may lack one. The kind says
+    which of them are long, and what a preference is. None when the lengths do not differ, or the
+    kind has no grades.
     """
     kind = card.kind
-    read = card.has_every_verdict(codes)
-    if not kind.has_grades or not columns or not read.any():
+    if not kind.has_grades or not columns:
         return None
-    lengths = [np.array([len(case.fields[name]) for case in cases])[read] for name in columns]
+    needed = set(columns)
+    has_columns = np.array([needed <= case.fields.keys() for case in cases], dtype=bool)
+    counts = has_columns & card.has_every_verdict(codes)
+    if not counts.any():
+        return None
+    counted = list(compress(cases, counts))
+    lengths = [np.array([len(case.fields[name]) for case in counted]) for name in columns]
     long, short = kind.split_by_length(lengths)
-    marked_cases = np.column_stack([long, codes[read]])[long | short]
+    marked_cases = np.column_stack([long, codes[counts]])[long | short]
     if not len(marked_cases):
         return None
     extremes = card.extremes[card.has_every_verdict(card.extremes)]

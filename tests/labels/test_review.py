@@ -215,7 +215,7 @@ def test_a_removed_judges_labels_and_gold_set_can_be_downloaded(replica, project
     project.save()
     replica.sync()
     client = signed_in(db)
-    gold, labels = re.findall(r'href="([^"]+)" download', client.get("/judges/support").text)
+    gold, labels = re.findall(r'href="([^"]+)">Download', client.get("/judges/support").text)
     assert "What is 99 + 1?" in client.get(gold).text
     assert [each["label"] for each in client.get(labels).json()["items"]] == ["fail"]
 

@@ -70,7 +70,7 @@ def test_a_daemon_tells_each_change_once(project, provider, new_receiver):
     receiver.failing = True
     provider.answer = lambda call: "PASS"
     project.add_judge(rows=sums(150))
-    project.env["HOOK_FILE"] = str(project.write("hook", receiver.url))
+    project.env["HOOK_FILE"] = str(project.write("hook", f"{receiver.url}?rto=30"))
     project.save(notify_env=["HOOK"], public_url="https://judges.example", poll_every="200ms")
     first = project.serve()
     assert "500" in eventually(lambda: first.events("notification failed"))[0]["error"]

@@ -37,7 +37,11 @@ def test_calibrate_gives_judgments_as_rows_inside_an_event_loop(project, provide
         monitor.calibrate(project.path)
 
 
-def test_an_interrupt_stops_the_calls_and_the_next_try_resumes(project, provider):
+def test_an_interrupt_stops_the_calls_and_the_next_try_resumes(project, provider, request):
+    # A shell's background job starts with interrupts ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+
     def slowly(call):
         if len(provider.calls) == 3:
             os.kill(os.getpid(), signal.SIGINT)

@@ -3,7 +3,7 @@
 import pytest
 from sqlmodel import update
 
-from monitor.core.verdict import ReadVerdict, VerdictReader
+from monitor.core.verdict import ReadWithNumber, VerdictReader
 from monitor.store.tables import Run
 from monitor.triggers.upgrade import read_old_replies_again
 from tests.support.project import sound_judge, sum_in
@@ -14,13 +14,13 @@ def upgrade_from_a_release_that_passed(bench, monkeypatch, cases):
     bench.provider.answer = lambda call: (
         f"{sound_judge(call)}." if sum_in(call) in cases else sound_judge(call)
     )
-    read = VerdictReader.read
+    read = VerdictReader.read_with_number
     with monkeypatch.context() as old_release:
         old_release.setattr(
             VerdictReader,
-            "read",
+            "read_with_number",
             lambda self, text, stop: (
-                ReadVerdict("pass", None) if text.endswith(".") else read(self, text, stop)
+                ReadWithNumber("pass", None) if text.endswith(".") else read(self, text, stop)
             ),
         )
         first = bench.start()

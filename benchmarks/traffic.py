@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from benchmarks.traffic_over_time import close_topics, days_to_find, false_shifts, long_texts
+from benchmarks.traffic_over_time import close_topics, days_to_find, false_shifts
 from monitor.core.summary import PassCounts
 from monitor.core.version import Version
 from monitor.traffic.stats.pass_rate import corrected_pass_rate
@@ -217,7 +217,7 @@ def pass_rate_coverage(gold, records, count=1000):
 
 
 def main():
-    parts = ("shift", "texts", "over-time", "calm", "close", "coverage", "small-gold", "long")
+    parts = ("shift", "texts", "over-time", "calm", "close", "coverage", "small-gold")
     parts += ("pass-rate",)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
@@ -259,11 +259,6 @@ def main():
         table("Gold cases", "No gap", "30% uncovered", "50% uncovered", "All uncovered")
         for gold in (1, 3, 10, 30, 100):
             small_gold(clinc, gold, few)
-    if "long" in options.only:
-        table("Window of 2,000 long records", "CPU seconds", "Peak memory of the process")
-        prose = " ".join(f"{pair['input']} {pair['output_1']}" for pair in llmbar(data))
-        for name, seconds, megabytes in long_texts(prose, clinc):
-            row(name, f"{seconds:.1f}", f"{megabytes} MB")
     if "pass-rate" in options.only:
         table("Gold cases", "Records", "Interval holds the truth", "Defined")
         for gold, records in ((30, 200), (100, 200), (100, 100_000), (1000, 1000)):

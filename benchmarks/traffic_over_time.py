@@ -3,18 +3,13 @@
 Their topics are close in wording, their mixes uneven, and their pass rates differ by topic.
 """
 
-import multiprocessing
-import time
-from pathlib import Path
 
 import numpy as np
 
 from monitor.traffic.stats.coverage import measure_coverage
 from monitor.traffic.stats.memory import Remembered
-from monitor.traffic.stats.profile import Profile
-from monitor.traffic.stats.topics import describe
 from tests.support.streams import KNOWN_TOPICS, Stream
-from tests.support.traffic import Watch, profile
+from tests.support.traffic import Watch
 
 SEED = 9643
 WOBBLE = 0.3
@@ -87,40 +82,3 @@ def close_topics(intents, count):
     }
     for name, skew in skews.items():
         yield f"none new, {name}", 150, readings(150, skew=skew), (0, 0.03)
-
-
-def long_texts(prose, clinc):
-    """The name, CPU seconds and peak megabytes of windows of two 4,000-character fields."""
-    rng = np.random.default_rng(0)
-    queries = " ".join(record["text"] for record in rng.permutation(clinc.records))
-
-    def records(count, source=prose):
-        def text():
-            return " ".join(source[at : at + 499] for at in rng.integers(len(source) - 500, size=8))
-
-        return [{"question": text(), "answer": text()} for _ in range(count)]
-
-    watch = Watch()
-    for _ in range(3):
-        watch.add(profile(records(2000)), test=False)
-    stored = [each.profile.pack() for each in watch.memory]
-    windows = {"calm": records(2000), "30% new": records(1400) + records(600, queries)}
-    for name, window in windows.items():
-        with multiprocessing.get_context("spawn").Pool(1) as fresh:
-            yield name, *fresh.apply(_cost_of_a_window, (stored, window, records(100)))
-
-
-def _cost_of_a_window(stored, records, cases):
-    start = time.process_time()
-    watch = Watch()
-    watch.memory = [Remembered(key, Profile.unpack(each)) for key, each in enumerate(stored)]
-    watch.windows = len(stored)
-    window = profile(records)
-    shift = watch.add(window)
-    for each in watch.memory:
-        each.profile.pack()
-    coverage = measure_coverage(watch.memory, profile(cases), [False] * len(cases))
-    for chosen in [coverage.in_gap, shift.is_new] if shift else []:
-        describe(window, chosen, dict(enumerate(records)), cases)
-    peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
-    return time.process_time() - start, int(peak) >> 10

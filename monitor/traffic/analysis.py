@@ -14,20 +14,20 @@ from monitor.labels.gaps import cases_of_stalled_areas
 from monitor.store.database import Database
 from monitor.store.gold import load_fields, load_members
 from monitor.traffic.assignment import Assignment
-from monitor.traffic.embedding import Vectors, space_of
-from monitor.traffic.findings import Findings, ShiftTest
+from monitor.traffic.embedding import VectorsByKey, space_of
+from monitor.traffic.findings import Findings, Quotes, ShiftTest
 from monitor.traffic.queueing import SampledRecord
 from monitor.traffic.records import compared_fields
 from monitor.traffic.stats.coverage import TooFew, measure_coverage
 from monitor.traffic.stats.graph import Mask
 from monitor.traffic.stats.membership import lie_in_area
-from monitor.traffic.stats.memory import Remembered, after_shift, trimmed
+from monitor.traffic.stats.memory import Remembered, after_shift, with_window
 from monitor.traffic.stats.profile import Embedded, Profile, text_key
 from monitor.traffic.stats.shift import find_shift
 from monitor.traffic.stats.topics import describe
 from monitor.traffic.stats.words import SPACE, clipped
 from monitor.traffic.tables import GoldWeights, TrafficSample, TrafficWindow
-from monitor.traffic.windows import load_profiles, load_sample
+from monitor.traffic.windows import load_profile, load_sample
 
 GOLD_CASES = 2000
 _FEWEST_RECORDS = 10
@@ -41,16 +41,18 @@ _WHY_UNKNOWN: dict[TooFew, str] = {
 
 
 class Analysis:
-    """The heavy work on one window. All is loaded first, so that it holds no transaction."""
+    """The heavy work on one window. It holds no transaction while it computes.
+
+    A sample's text is large, so it is read where it is needed and not held in between.
+    """
 
     def __init__(self, db: Database, assignment: Assignment) -> None:
+        self._db = db
         self._assignment = assignment
         version, window = assignment.version, assignment.window
         model = assignment.config.embeddings
         self._space = space_of(model) if model else SPACE
         with db.read() as session:
-            sample = load_sample(session, window.id)
-            packed = load_profiles(session, [each.id for each in assignment.compared])
             members = load_members(session, assignment.gold) if assignment.gold else []
             stalled = cases_of_stalled_areas(session, window.judge)
             counted = [member for member in members if member.id not in stalled]
@@ -60,111 +62,125 @@ class Analysis:
             self._added = list(cases_to_place(session, window.judge, members))
             weights = session.get(GoldWeights, window.judge) if window.compared else None
 
+        self._stored = self._load_profile(window) if window.compared else None
+        """The window's profile, if it has been compared before."""
         self._cases = [texts[member.id] for member in self._members]
-        self._memory = [self._remembered(each, packed[each.id]) for each in assignment.compared]
-        self._stored_profile = self._memory[-1].profile if window.compared else None
-        """Only for a window that has been compared before."""
-        if self._stored_profile:
-            self._fields = tuple(self._stored_profile.columns)
+        if self._stored:
+            self._fields = tuple(self._stored.columns)
         else:
             self._fields = compared_fields(version, assignment.config.fields)
         self._gold_fields = [name for name in self._fields if name in version.columns]
-        self._sample = [row for row in sample if row.fields.keys() >= set(self._fields)]
-        self._usable = self._is_usable(len(sample))
-        self._vectors: Vectors = {}
+        self._vectors: VectorsByKey = {}
         if weights and weights.packed:
             self._vectors = Profile.unpack(weights.packed).embeddings()
 
     def texts_to_embed(self) -> dict[int, str]:
         """The texts, by key, whose vectors must be given to `add_vectors` before `run`."""
-        if not self._usable:
+        rows = self._rows_to_profile()
+        if rows is None:
             return {}
         texts = [case[name] for case in self._cases for name in self._gold_fields]
-        if self._stored_profile is None:
-            texts += [row.fields[name] for row in self._sample for name in self._fields]
+        texts += [row.fields[name] for row in rows for name in self._fields]
         # Endpoints refuse an empty text.
         wanted = {text_key(text): clipped(text).strip() or "-" for text in texts}
         return {key: text for key, text in wanted.items() if key not in self._vectors}
 
-    def add_vectors(self, vectors: Vectors) -> None:
+    def add_vectors(self, vectors: VectorsByKey) -> None:
         self._vectors |= vectors
 
     def run(self) -> Findings | None:
         """Test a new window for a shift, and measure coverage. None if the window is unusable."""
-        if not self._usable:
+        window = self._window_profile()
+        if window is None:
             return None
         findings = Findings()
-        if self._stored_profile:
-            self._forget_what_is_unlike(self._stored_profile)
-        else:
-            findings.shift_test = self._test_for_shift()
-        window = self._memory[-1].profile
-        in_gap = np.zeros(len(window), bool)
-        if not self._cases:
-            findings.why_unknown = _WHY_UNKNOWN["cases"]
-        elif self._gold_fields:
-            in_gap = self._add_coverage(findings)
+        is_new, in_gap = self._compare(findings, window)
+        if self._cases and self._gold_fields:
             findings.in_areas = [self._only_in_area(added) for added in self._added]
-        rows = self._rows_by_position(window)
-        findings.topics = self._topics(window, in_gap, rows)
-        findings.sample = [
-            SampledRecord(row.fields, row.verdict, row.received_at, bool(in_gap[at]))
-            for at, row in rows.items()
-        ]
+        self._add_text(findings, window, is_new, in_gap)
         return findings
 
-    def _remembered(self, window: TrafficWindow, packed: bytes) -> Remembered:
-        assert window.closed_at
-        shifted_at = self._assignment.shifted_at
-        return Remembered(
-            window.id,
-            self._in_bands(Profile.unpack(packed)),
-            opens_era=window.reference,
-            accounted_for=shifted_at is not None and window.closed_at <= shifted_at,
-        )
+    def _compare(self, findings: Findings, window: Profile) -> tuple[Mask, Mask]:
+        """Hold the window against the memory and the gold set.
 
-    def _is_usable(self, sampled: int) -> bool:
-        """False for a window that lost its text, or predates an edit of the fields or the model."""
-        if self._stored_profile:
-            return self._stored_profile.space == self._space
-        return len(self._sample) >= max(_FEWEST_RECORDS, sampled / 2)
+        Returns which of its records are about something new, and which lie in a gap.
+        """
+        memory = self._load_memory(window)
+        if self._stored:
+            return np.zeros(len(window), bool), self._add_coverage(findings, memory)
 
-    def _forget_what_is_unlike(self, window: Profile) -> None:
-        """Leave out the windows of other fields or another embedding model."""
-        self._memory = [each for each in self._memory if window.comparable(each.profile)]
-
-    def _test_for_shift(self) -> ShiftTest:
-        """Hold the new window against the memory, and then add it."""
         key = self._assignment.window.id
-        records = [row.fields for row in self._sample]
-        window = self._profile(records, self._fields, [row.verdict for row in self._sample])
-        self._forget_what_is_unlike(window)
-        sizes = {each.key: len(each.profile) for each in self._memory}
-        earlier = self._memory = trimmed(self._memory, self._assignment.gap_window)
-        self._memory = [*earlier, Remembered(key, window, opens_era=not earlier)]
-        shift = find_shift(self._memory) if earlier else None
-
-        changed = [each for each in self._memory if len(each.profile) != sizes.get(each.key)]
-        test = ShiftTest(
-            remembered=[each.key for each in self._memory],
-            profiles={each.key: each.profile.pack() for each in changed},
-            opens_era=None if earlier else key,
-            received_at=min(row.received_at for row in self._sample),
-        )
+        stored_sizes = {each.key: len(each.profile) for each in memory}
+        memory = with_window(memory, key, window, self._assignment.gap_window)
+        shift = find_shift(memory)
         if shift:
-            self._memory = after_shift(self._memory, shift.began_in)
-            test.opens_era = shift.began_in
-            test.shift = shift.findings
-            new = describe(window, shift.is_new, dict(enumerate(records)), self._cases, 1)
-            test.quotes = new[0].in_words() if new else None
-        return test
+            memory = after_shift(memory, shift.began_in)
+        in_gap = self._add_coverage(findings, memory)
 
-    def _add_coverage(self, findings: Findings) -> Mask:
-        """Returns whether each of the window's records lies in a gap."""
+        changed = [each for each in memory if len(each.profile) != stored_sizes.get(each.key)]
+        findings.shift_test = ShiftTest(
+            remembered=[each.key for each in memory],
+            profiles={each.key: each.profile.pack() for each in changed},
+            era_openers=[each.key for each in memory if each.opens_era],
+            shift=shift.findings if shift else None,
+        )
+        return shift.is_new if shift else np.zeros(len(window), bool), in_gap
+
+    def _load_memory(self, window: Profile) -> list[Remembered]:
+        """The compared windows, less those of other fields or another embedding model."""
+        shifted_at = self._assignment.shifted_at
+        memory = []
+        for each in self._assignment.compared:
+            assert each.closed_at
+            is_this_one = each.id == self._assignment.window.id
+            profile = window if is_this_one else self._load_profile(each)
+            if window.comparable(profile):
+                accounted_for = shifted_at is not None and each.closed_at <= shifted_at
+                memory.append(Remembered(each.id, profile, each.reference, accounted_for))
+        return memory
+
+    def _load_profile(self, window: TrafficWindow) -> Profile:
+        with self._db.read() as session:
+            packed = load_profile(session, window.id)
+        return self._in_bands(Profile.unpack(packed))
+
+    def _sample(self) -> list[TrafficSample]:
+        with self._db.read() as session:
+            return load_sample(session, self._assignment.window.id)
+
+    def _with_all_fields(self, rows: list[TrafficSample]) -> list[TrafficSample]:
+        return [row for row in rows if row.fields.keys() >= set(self._fields)]
+
+    def _rows_to_profile(self) -> list[TrafficSample] | None:
+        """The sample of a new window, and no rows for one whose profile is stored.
+
+        None if the window lost its text, or predates an edit of the fields or the model.
+        """
+        if self._stored:
+            return [] if self._stored.space == self._space else None
+        sample = self._sample()
+        rows = self._with_all_fields(sample)
+        return rows if len(rows) >= max(_FEWEST_RECORDS, len(sample) / 2) else None
+
+    def _window_profile(self) -> Profile | None:
+        rows = self._rows_to_profile()
+        if rows is None:
+            return None
+        if self._stored:
+            return self._stored
+        verdicts = [row.verdict for row in rows]
+        return self._profile([row.fields for row in rows], self._fields, verdicts)
+
+    def _add_coverage(self, findings: Findings, memory: Sequence[Remembered]) -> Mask:
+        """Returns whether each of the last window's records lies in a gap."""
+        if not self._cases:
+            findings.why_unknown = _WHY_UNKNOWN["cases"]
+        if not (self._cases and self._gold_fields):
+            return np.zeros(len(memory[-1].profile), bool)
         assert self._assignment.gold
         gold = self._profile(self._cases, self._gold_fields)
         from_queue = [member.from_queue for member in self._members]
-        coverage = measure_coverage(self._memory, gold, from_queue)
+        coverage = measure_coverage(memory, gold, from_queue)
         findings.uncovered = coverage.uncovered
         findings.why_unknown = _WHY_UNKNOWN[coverage.too_few] if coverage.too_few else None
         findings.gap_window = coverage.came_with
@@ -182,6 +198,24 @@ class Analysis:
         found = lie_in_area(list(added.cases.values()), added.inside, added.outside, fields)
         return added._replace(cases=dict(compress(added.cases.items(), found)))
 
+    def _add_text(self, findings: Findings, window: Profile, is_new: Mask, in_gap: Mask) -> None:
+        """Add the findings that hold the traffic's text: its sample, and what is new in it."""
+        rows = self._rows_by_position(window)
+        texts = {at: row.fields for at, row in rows.items()}
+        findings.sample = [
+            SampledRecord(row.fields, row.verdict, row.received_at, bool(in_gap[at]))
+            for at, row in rows.items()
+        ]
+        arrivals = [record.received_at for record in findings.sample if record.in_gap]
+        findings.topics = [
+            Topic(**description._asdict(), received_at=min(arrivals))
+            for description in describe(window, in_gap, texts, self._cases)
+        ]
+        new = describe(window, is_new, texts, self._cases, most_topics=1)
+        if findings.shift_test and new:
+            oldest = min(row.received_at for row in rows.values())
+            findings.shift_test.quotes = Quotes(new[0].in_words(), oldest)
+
     def _rows_by_position(self, window: Profile) -> dict[int, TrafficSample]:
         """The sample's rows, matched to the profile by text, as retention may have taken some."""
         keys = zip(*(column.keys.tolist() for column in window.columns.values()), strict=True)
@@ -190,16 +224,8 @@ class Analysis:
             positions[key].append(at)
         return {
             positions[tuple(text_key(row.fields[name]) for name in self._fields)].popleft(): row
-            for row in self._sample
+            for row in self._with_all_fields(self._sample())
         }
-
-    def _topics(self, window: Profile, in_gap: Mask, rows: dict[int, TrafficSample]) -> list[Topic]:
-        texts = {at: row.fields for at, row in rows.items()}
-        arrivals = [row.received_at for at, row in rows.items() if in_gap[at]]
-        return [
-            Topic(**description._asdict(), received_at=min(arrivals))
-            for description in describe(window, in_gap, texts, self._cases)
-        ]
 
     def _profile(
         self, records: Sequence[Fields], fields: Sequence[str], verdicts: Sequence[str | None] = ()

@@ -28,7 +28,7 @@ from monitor.store.tables import Judge
 from monitor.traffic.assignment import Assignment
 from monitor.traffic.tables import BoughtVectors, TrafficState, TrafficWindow
 
-Vectors = dict[int, NDArray[Any]]
+VectorsByKey = dict[int, NDArray[Any]]
 """Of length 1, by the key of their text."""
 
 _TEXTS_A_CALL = 64
@@ -69,9 +69,9 @@ class VectorBuyer:
         self._lease = assignment.lease
         self._model = model
         self._provider = ctx.providers.get(model.provider)
-        self._vectors: Vectors = {}
+        self._vectors: VectorsByKey = {}
 
-    async def vectors_of(self, texts: Mapping[int, str]) -> Vectors:
+    async def vectors_of(self, texts: Mapping[int, str]) -> VectorsByKey:
         """A vector for each text. Raises InputError if the cap leaves no room for the next call."""
         await asyncio.to_thread(self._load)
         lacking = [key for key in texts if key not in self._vectors]

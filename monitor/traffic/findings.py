@@ -2,11 +2,20 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from monitor.core.traffic_status import Topic
 from monitor.labels.added_cases import AddedCases
 from monitor.traffic.queueing import SampledRecord
 from monitor.traffic.tables import GoldWeights
+
+
+class Quotes(NamedTuple):
+    """Typical terms and examples of what is new in a window."""
+
+    text: str
+    received_at: datetime
+    """Of the oldest record that may be quoted."""
 
 
 @dataclass
@@ -17,14 +26,11 @@ class ShiftTest:
     """The windows to keep, this one included."""
     profiles: dict[int, bytes]
     """Of this window, and of the earlier ones that have been cut down."""
-    opens_era: int | None
-    """The window in which a shift began, or this one if nothing earlier can be compared with it."""
-    received_at: datetime
-    """Of the oldest record that may be quoted."""
-    shift: str | None = None
+    era_openers: list[int]
+    """Those of them in which a shift began, or that nothing earlier can be compared with."""
+    shift: str | None
     """What changed, in words that hold nothing of the traffic's text."""
-    quotes: str | None = None
-    """Typical terms and examples of what is new, if anything is."""
+    quotes: Quotes | None = None
 
 
 @dataclass

@@ -42,7 +42,10 @@ T = TypeVar("T")
 
 _LONGEST_WAIT_SECONDS = 900
 _ANALYSIS_THREAD = ThreadPoolExecutor(1, "traffic")
-"""One at a time, so that many windows closing together take no more memory than one."""
+"""One at a time, so that many windows closing together take no more memory than one.
+
+It also stores the findings, since what one thread has freed is not reused by another.
+"""
 
 
 async def update_findings(ctx: Context, name: str) -> None:
@@ -52,8 +55,7 @@ async def update_findings(ctx: Context, name: str) -> None:
         return
     with suppress(LeaseLostError):
         try:
-            findings = await _analyse(ctx, assignment)
-            await asyncio.to_thread(_record, ctx, assignment, findings)
+            await _analyse(ctx, assignment)
         except (LeaseLostError, StorageError):
             raise
         except Exception as error:
@@ -63,19 +65,25 @@ async def update_findings(ctx: Context, name: str) -> None:
             await asyncio.to_thread(_postpone, ctx, assignment, problem)
 
 
-async def _analyse(ctx: Context, assignment: Assignment) -> Findings | None:
+async def _analyse(ctx: Context, assignment: Assignment) -> None:
+    """Analyse the window, and store the findings."""
+
     def load() -> "Analysis":
         from monitor.traffic.analysis import Analysis  # It brings scikit-learn, which is large.
 
         return Analysis(ctx.db, assignment)
 
+    def finish(analysis: "Analysis") -> None:
+        _record(ctx, assignment, analysis.run())
+
     model = assignment.config.embeddings
     if model is None:
-        return await _in_turn(lambda: load().run())
+        await _in_turn(lambda: finish(load()))
+        return
     analysis = await _in_turn(load)
     texts = await _in_turn(analysis.texts_to_embed)
     analysis.add_vectors(await VectorBuyer(ctx, assignment, model).vectors_of(texts))
-    return await _in_turn(analysis.run)
+    await _in_turn(lambda: finish(analysis))
 
 
 async def _in_turn(work: Callable[[], T]) -> T:
@@ -147,18 +155,18 @@ def _store_shift_test(
     session: Session, judge: Judge, window: TrafficWindow, test: ShiftTest, now: datetime
 ) -> None:
     """Mark the window as compared. A shift queues a run."""
-    mark_compared(session, window, test.remembered, test.profiles, test.opens_era)
+    mark_compared(session, window, test.remembered, test.profiles, test.era_openers)
     update_status(judge, closed_at=window.closed_at)
     if test.shift is None:
         return
-    evidence = f"{test.shift}. {test.quotes}" if test.quotes else test.shift
+    evidence = f"{test.shift}. {test.quotes.text}" if test.quotes else test.shift
     run = enqueue(session, judge, Trigger(kind="traffic_shift", evidence=evidence), now)
     update_status(judge, shifted_at=now, shift=evidence)
     if test.quotes:
         quotation = Quotation(
             judge=judge.name,
             run_id=run.id,
-            received_at=test.received_at,
+            received_at=test.quotes.received_at,
             quoting=evidence,
             plain=test.shift,
         )

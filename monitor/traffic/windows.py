@@ -27,6 +27,8 @@ SAMPLE_ROWS = 2000
 SAMPLE_BYTES = 16 << 20
 MAX_WAITING = 4
 """With this many windows closed but not yet compared, the open one stays open."""
+_ROWS_AT_ONCE = 50
+"""Read all at once, a sample would be in memory twice: as JSON and as text."""
 
 
 def add_records(
@@ -152,13 +154,13 @@ def windows_of(session: Session, judge_name: str) -> list[TrafficWindow]:
 def load_sample(session: Session, window_id: int) -> list[TrafficSample]:
     """The window's sample, in random order."""
     query = select(TrafficSample).where(TrafficSample.window_id == window_id)
-    return list(session.exec(query.order_by(col(TrafficSample.draw))))
+    in_order = query.order_by(col(TrafficSample.draw))
+    return list(session.exec(in_order.execution_options(yield_per=_ROWS_AT_ONCE)))
 
 
-def load_profiles(session: Session, window_ids: Sequence[int]) -> dict[int, bytes]:
-    wanted = col(TrafficProfile.window_id).in_(window_ids)
-    rows = session.exec(select(TrafficProfile.window_id, TrafficProfile.packed).where(wanted))
-    return dict(rows.all())
+def load_profile(session: Session, window_id: int) -> bytes:
+    query = select(TrafficProfile.packed).where(TrafficProfile.window_id == window_id)
+    return session.exec(query).one()
 
 
 def mark_compared(
@@ -166,7 +168,7 @@ def mark_compared(
     window: TrafficWindow,
     remembered: Collection[int],
     profiles: Mapping[int, bytes],
-    opens_era: int | None,
+    era_openers: Collection[int],
 ) -> None:
     """Make this the last compared window, and keep of the earlier ones only those `remembered`.
 
@@ -174,8 +176,8 @@ def mark_compared(
     """
     earlier = [each.id for each in windows_of(session, window.judge) if each.compared]
     session.get_one(TrafficWindow, window.id).compared = True
-    if opens_era is not None:
-        session.get_one(TrafficWindow, opens_era).reference = True
+    for opener in era_openers:
+        session.get_one(TrafficWindow, opener).reference = True
     session.exec(delete(TrafficProfile).where(col(TrafficProfile.window_id).in_(profiles)))
     session.add_all(TrafficProfile(window_id=key, packed=each) for key, each in profiles.items())
     session.exec(delete(TrafficSample).where(col(TrafficSample.window_id).in_(earlier)))

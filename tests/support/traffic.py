@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monitor.traffic.stats.coverage import measure_coverage
-from monitor.traffic.stats.memory import Remembered, after_shift, trimmed
+from monitor.traffic.stats.memory import Remembered, after_shift, with_window
 from monitor.traffic.stats.profile import Profile
 from monitor.traffic.stats.shift import find_shift
 
@@ -140,10 +140,9 @@ class Watch:
 
     def add(self, window, test=True):
         """The shift that this profile shows, if any."""
-        earlier = trimmed(self.memory)
-        self.memory = [*earlier, Remembered(self.windows, window, opens_era=not earlier)]
+        self.memory = with_window(self.memory, self.windows, window)
         self.windows += 1
-        shift = find_shift(self.memory) if earlier and test else None
+        shift = find_shift(self.memory) if test else None
         if shift:
             self.memory = after_shift(self.memory, shift.began_in)
         return shift

@@ -14,12 +14,13 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.preprocessing import normalize
 
-from monitor.traffic.stats.profile import Profile, Vectors
+from monitor.traffic.stats.profile import Profile
 from monitor.traffic.stats.similarity import (
     Floats,
     Indices,
     Nearest,
     Points,
+    Vectors,
     field_vectors,
     find_nearest,
 )

@@ -37,7 +37,8 @@ def by_regression(graph: RecordGraph, ours: Floats, theirs: Floats) -> Floats:
     folds = _FOLDS_OF_REGRESSION
     weights = _shares_by_fold(ours, folds) + _shares_by_fold(theirs, folds)
     vectors = without_tags(graph.node_vectors(), ours, theirs)
-    model = Ridge(_PENALTY / fewest, solver="lsqr", max_iter=_ROUNDS)
+    is_dense = isinstance(vectors, np.ndarray)  # Only then would a fit write over it.
+    model = Ridge(_PENALTY / fewest, solver="lsqr", max_iter=_ROUNDS, copy_X=is_dense)
     by_fold = [model.fit(vectors, ours, each).predict(vectors) for each in weights.T]
     return _held_out(graph, np.column_stack(by_fold))
 

@@ -35,6 +35,13 @@ def reference_of(memory: Sequence[Remembered]) -> list[int]:
     return [at for era in _eras(memory) for at in era[:_WINDOWS_OF_AN_ERA]]
 
 
+def with_window(
+    memory: Sequence[Remembered], key: int, window: Profile, needed_era: int | None = None
+) -> list[Remembered]:
+    """What is worth keeping of the memory, and then the new window. The first opens an era."""
+    return [*trimmed(memory, needed_era), Remembered(key, window, opens_era=not memory)]
+
+
 def after_shift(memory: Sequence[Remembered], began_in: int) -> list[Remembered]:
     """The windows once a shift has been reported, which began in the one with this key."""
     return [

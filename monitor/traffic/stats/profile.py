@@ -3,19 +3,18 @@
 import hashlib
 import io
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from monitor.core.cases import Fields
-from monitor.traffic.stats.words import FEATURES, SPACE, word_features
+from monitor.traffic.stats.words import SPACE, WordFeatures, word_features
 
-Vectors = Any
-"""One row a text: a sparse array of word features, or a dense one of embeddings."""
+Embeddings = NDArray[np.float16]
+"""One row a text."""
 
 
 class Embedded(NamedTuple):
@@ -33,7 +32,7 @@ class FieldProfile(NamedTuple):
     keys: NDArray[np.uint64]
     """The `text_key` of each text."""
     lengths: NDArray[np.int64]
-    vectors: Vectors
+    vectors: WordFeatures | Embeddings
 
 
 def text_key(text: str) -> int:
@@ -65,7 +64,7 @@ class Profile:
         for name in fields:
             texts = [record[name] for record in records]
             keys = [text_key(text) for text in texts]
-            vectors: Vectors
+            vectors: WordFeatures | Embeddings
             if embedded:
                 vectors = np.array([embedded.vectors[key] for key in keys], np.float16)
             else:
@@ -97,7 +96,10 @@ class Profile:
         """Whether both have the same fields, with vectors of the same sort."""
 
         def widths(profile: Profile) -> dict[str, int]:
-            return {name: column.vectors.shape[1] for name, column in profile.columns.items()}
+            return {
+                name: 0 if isinstance(vectors, WordFeatures) else vectors.shape[1]
+                for name, (_, _, vectors) in profile.columns.items()
+            }
 
         return self.space == other.space and widths(self) == widths(other)
 
@@ -106,54 +108,48 @@ class Profile:
         return {
             key: vector
             for column in self.columns.values()
+            if isinstance(column.vectors, np.ndarray)
             for key, vector in zip(column.keys.tolist(), column.vectors, strict=True)
         }
 
     def pack(self) -> bytes:
         """The profile as it is stored: a NumPy `.npz` archive of plain arrays."""
-        arrays: dict[str, Any] = {
-            "space": self.space,
-            "fields": list(self.columns),
-            "verdicts": self.verdicts,
-        }
+        packed = io.BytesIO()
+        # As `np.savez_compressed` does, but at the lowest level, which is several times quicker.
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, values in self._arrays():
+                with archive.open(f"{name}.npy", "w") as file:
+                    np.save(file, values, allow_pickle=False)
+        return packed.getvalue()
+
+    def _arrays(self) -> Iterator[tuple[str, Any]]:
+        yield "space", self.space
+        yield "fields", list(self.columns)
+        yield "verdicts", self.verdicts
         for at, (keys, lengths, vectors) in enumerate(self.columns.values()):
-            arrays |= {f"keys{at}": keys, f"lengths{at}": lengths}
-            if sparse.issparse(vectors):
-                # Numbering only the features in use lets the indices take a smaller type.
-                in_use = np.zeros(FEATURES, bool)
-                in_use[vectors.indices] = True
-                used = np.flatnonzero(in_use).astype(np.int32)
-                numbers = (np.cumsum(in_use) - 1).astype(np.min_scalar_type(len(used)))
-                compact = numbers[vectors.indices]
-                arrays |= {f"used{at}": used, f"indices{at}": compact, f"rows{at}": vectors.indptr}
+            yield f"keys{at}", keys
+            yield f"lengths{at}", lengths
+            if isinstance(vectors, WordFeatures):
+                features = vectors.without_unused()
+                yield f"used{at}", features.used
+                yield f"indices{at}", np.concatenate(features.by_text)
+                yield f"rows{at}", np.cumsum([0, *map(len, features.by_text)], dtype=np.int32)
             else:
-                arrays[f"vectors{at}"] = vectors
-        return _as_npz(arrays)
+                yield f"vectors{at}", vectors
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
-        arrays = dict(np.load(io.BytesIO(packed), allow_pickle=False))
+        arrays = np.load(io.BytesIO(packed), allow_pickle=False)
 
-        def vectors(at: int) -> Vectors:
+        def vectors(at: int) -> WordFeatures | Embeddings:
             if f"vectors{at}" in arrays:
-                return arrays[f"vectors{at}"]
-            indices = arrays[f"used{at}"][arrays[f"indices{at}"]]
-            rows = arrays[f"rows{at}"]
-            present = np.ones(len(indices), bool)
-            return sparse.csr_array((present, indices, rows), shape=(len(rows) - 1, FEATURES))
+                return np.asarray(arrays[f"vectors{at}"])
+            by_text = np.split(arrays[f"indices{at}"], arrays[f"rows{at}"][1:-1])
+            # As copies, so that the records which are cut from it later are freed.
+            return WordFeatures(arrays[f"used{at}"], [each.copy() for each in by_text])
 
         columns = {
             name: FieldProfile(arrays[f"keys{at}"], arrays[f"lengths{at}"], vectors(at))
             for at, name in enumerate(arrays["fields"].tolist())
         }
         return cls(str(arrays["space"]), columns, arrays["verdicts"])
-
-
-def _as_npz(arrays: Mapping[str, Any]) -> bytes:
-    """As `np.savez_compressed` does, but at the lowest level, which is several times quicker."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, values in arrays.items():
-            with archive.open(f"{name}.npy", "w") as file:
-                np.save(file, values, allow_pickle=False)
-    return packed.getvalue()

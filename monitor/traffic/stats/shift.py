@@ -47,6 +47,8 @@ class _NewTraffic(NamedTuple):
 def find_shift(windows: Sequence[Remembered]) -> Shift | None:
     """How the last window differs from those before it, or None. All must be comparable."""
     *memory, last = windows
+    if not memory:
+        return None
     profiles = [each.profile for each in windows]
     graphs = build_graphs(profiles, list(last.profile.columns))
     reference = reference_of(memory)

@@ -1,8 +1,9 @@
 """How alike records are: cosine similarity, in which every field counts the same."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +11,15 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from monitor.traffic.stats.profile import Vectors
+from monitor.traffic.stats.words import FEATURES, WordFeatures
 
+Vectors = Any
+"""One row a record: a sparse array for words, or a dense one for embeddings."""
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float32]
 
-_ROWS_AT_ONCE = 128
+_ROWS_AT_ONCE = 64
+_ROWS_TO_JOIN = 512
 _COMMON = 0.05
 """Past this share of the records, a feature is quicker to multiply by a dense block."""
 _MOST_ENTRIES = 700_000
@@ -39,10 +43,18 @@ class Points:
 
     def joined(self, rows: Indices) -> Vectors:
         """A unit vector for each of these points."""
-        parts = [field[rows] for field in self.fields]
-        whole = (
-            sparse.hstack(parts, format="csr") if sparse.issparse(parts[0]) else np.hstack(parts)
-        )
+        if not sparse.issparse(self.fields[0]):
+            return normalize(np.hstack([field[rows] for field in self.fields]), copy=False)
+        # Filled a few rows at a time, since `hstack` takes three times the room of its result.
+        sizes = np.sum([np.diff(field.indptr)[rows] for field in self.fields], axis=0)
+        starts = np.cumsum([0, *sizes], dtype=np.int32)
+        weights, columns = np.empty(starts[-1], np.float32), np.empty(starts[-1], np.int32)
+        for at in range(0, len(rows), _ROWS_TO_JOIN):
+            block = sparse.hstack([field[rows[at : at + _ROWS_TO_JOIN]] for field in self.fields])
+            entries = slice(starts[at], starts[at] + block.nnz)
+            weights[entries], columns[entries] = block.data, block.indices
+        shape = (len(rows), sum(field.shape[1] for field in self.fields))
+        whole = sparse.csr_array((weights, columns, starts), shape)
         return normalize(whole, copy=False)
 
     def as_seen_from(self, rows: Indices) -> "Points":
@@ -52,12 +64,8 @@ class Points:
         """
         if not sparse.issparse(self.fields[0]):
             return self
-        fields = []
-        for field in self.fields:
-            present = field.astype(bool)
-            rarity = np.log((len(rows) + 2) / (_uses(present[rows]) + 1), dtype=np.float32)
-            fields.append(normalize(present @ sparse.diags_array(rarity), copy=False))
-        return Points(fields)
+        rarities = (np.log((len(rows) + 2) / (_uses(field[rows]) + 1)) for field in self.fields)
+        return Points(list(map(_weighted, self.fields, rarities)))
 
 
 def without_tags(vectors: Vectors, ours: Floats, theirs: Floats) -> Vectors:
@@ -65,9 +73,10 @@ def without_tags(vectors: Vectors, ours: Floats, theirs: Floats) -> Vectors:
 
     A tag on every gold case would make all traffic look unlike the gold set.
     """
-    has_feature = vectors.astype(bool).T
-    in_theirs = has_feature @ theirs > _TAG_SHARE_OF_THEIRS * theirs.sum()
-    tags = in_theirs & (has_feature @ ours < _TAG_SHARE_OF_OURS * ours.sum())
+    if not sparse.issparse(vectors):
+        return vectors
+    in_theirs = _uses(vectors, theirs) > _TAG_SHARE_OF_THEIRS * theirs.sum()
+    tags = in_theirs & (_uses(vectors, ours) < _TAG_SHARE_OF_OURS * ours.sum())
     return vectors[:, ~tags] if tags.any() and not tags.all() else vectors
 
 
@@ -83,31 +92,48 @@ def similarities(one: Vectors, other: Vectors) -> Floats:
     return np.asarray(safe_sparse_dot(one, other.T, dense_output=True))
 
 
-def field_vectors(parts: Sequence[Vectors], rows: Indices) -> Vectors:
+def field_vectors(parts: Sequence[Any], rows: Indices) -> Vectors:
     """Unit vectors for these rows of one field's parts, numbered straight through.
 
-    What all the rows share, such as a template, is left out.
+    The parts are all word features or all embeddings. What all the rows share, such as a template,
+    is left out.
     """
-    if not sparse.issparse(parts[0]):
-        whole = np.vstack(parts)[rows].astype(np.float32)
-        whole -= whole.mean(axis=0)
-        return normalize(whole, copy=False)
+    if isinstance(parts[0], WordFeatures):
+        return _word_vectors(parts, rows)
+    whole = np.vstack(parts)[rows].astype(np.float32)
+    whole -= whole.mean(axis=0)
+    return normalize(whole, copy=False)
 
-    # Part by part, since long texts are too large to copy before most of their features are gone.
-    starts = np.cumsum([0, *(part.shape[0] for part in parts)])
-    uses = np.zeros(parts[0].shape[1], np.intp)
-    for part, start in zip(parts, starts, strict=False):
-        own = rows[(rows >= start) & (rows < start + part.shape[0])] - start
-        np.add.at(uses, part[own].indices, 1)
+
+def _word_vectors(parts: Sequence[WordFeatures], rows: Indices) -> sparse.csr_array:
+    """TF-IDF, text by text, since long texts are too large to copy with all their features."""
+    every = [(part.used, positions) for part in parts for positions in part.by_text]
+    texts = [every[row] for row in rows]
+    uses = np.zeros(FEATURES, np.int32)
+    for used, positions in texts:
+        uses[used.take(positions)] += 1
     kept = _telling_features(uses, len(rows))
     if not len(kept):
         return sparse.csr_array((len(rows), 1), dtype=np.float32)
-    present = sparse.vstack([part[:, kept] for part in parts], format="csr")[rows]
-    rarity = np.log(len(rows) / uses[kept]).astype(np.float32)
-    return normalize(present @ sparse.diags_array(rarity), copy=False)
+
+    rarity = np.log(len(rows) / uses[kept])
+    column_of = np.full(FEATURES, -1, np.int32)
+    column_of[kept] = np.arange(len(kept))
+    every_column = (column_of.take(used.take(positions)) for used, positions in texts)
+    by_text = [columns[columns >= 0] for columns in every_column]
+    starts = np.cumsum([0, *map(len, by_text)], dtype=np.int32)
+    present = sparse.csr_array((np.ones(starts[-1], bool), np.concatenate(by_text), starts))
+    return _weighted(present, rarity)
 
 
-def _telling_features(uses: Indices, records: int) -> Indices:
+def _weighted(present: sparse.csr_array, rarity: NDArray[Any]) -> sparse.csr_array:
+    """Unit vectors in which each feature that is present counts by its rarity."""
+    weights = rarity.astype(np.float32)[present.indices]
+    vectors = sparse.csr_array((weights, present.indices, present.indptr), present.shape)
+    return normalize(vectors, copy=False)
+
+
+def _telling_features(uses: NDArray[np.int32], records: int) -> Indices:
     """The features that some records share and others lack.
 
     Long texts also lose their commonest features, which cost the most and say the least.
@@ -118,9 +144,11 @@ def _telling_features(uses: Indices, records: int) -> Indices:
     return shared[uses[shared] < np.searchsorted(entries, _MOST_ENTRIES)]
 
 
-def _uses(present: sparse.csr_array) -> Indices:
-    """How many rows have each feature."""
-    return np.bincount(present.indices, minlength=present.shape[1])
+def _uses(vectors: sparse.csr_array, counts: NDArray[Any] | None = None) -> Floats:
+    """How many rows have each feature. Each counts once, or as often as `counts` says."""
+    counts = np.ones(vectors.shape[0]) if counts is None else counts
+    present = (np.ones(vectors.nnz, np.float32), vectors.indices, vectors.indptr)
+    return np.asarray(counts.astype(np.float32) @ sparse.csr_array(present, vectors.shape))
 
 
 def find_nearest(fields: Sequence[Vectors], alone: int, count: int) -> list[Nearest]:
@@ -157,24 +185,27 @@ def highest(block: Floats, count: int) -> Nearest:
 
 def similarity_blocks(vectors: Vectors, others: Indices) -> Iterator[Floats]:
     """The similarity of each row to the rows `others`, a few rows at a time, and 0 to itself."""
-    size = vectors.shape[0]
-    common, rare = vectors, sparse.csr_array((size, 0), dtype=np.float32)
-    if sparse.issparse(vectors):
-        is_common = _uses(vectors) > _COMMON * size
-        common, rare = vectors[:, is_common], vectors[:, ~is_common]
-    common_of_others = common[others]
-    rare_of_others = rare[others].tocsc()
+    to_others = _similarities_to(vectors[others])
 
     def block_at(start: int) -> Floats:
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        block = similarities(rare[rows], rare_of_others)
-        block += (common_of_others @ _dense(common[rows]).T).T
-        itself = np.flatnonzero((others >= rows.start) & (others < rows.stop))
+        block = to_others(vectors[start : start + _ROWS_AT_ONCE])
+        itself = np.flatnonzero((others >= start) & (others < start + _ROWS_AT_ONCE))
         block[others[itself] - start, itself] = 0
         return block
 
-    return map(block_at, range(0, size, _ROWS_AT_ONCE))
+    return map(block_at, range(0, vectors.shape[0], _ROWS_AT_ONCE))
 
 
-def _dense(vectors: Vectors) -> Floats:
-    return np.asarray(vectors.toarray() if sparse.issparse(vectors) else vectors)
+def _similarities_to(others: Vectors) -> Callable[[Vectors], Floats]:
+    """`similarities` to these vectors, made quick for being called many times."""
+    if not sparse.issparse(others):
+        return partial(similarities, other=others)
+    is_common = _uses(others) > _COMMON * others.shape[0]
+    common, rare = others[:, is_common], others[:, ~is_common].tocsc()
+
+    def of(vectors: Vectors) -> Floats:
+        block = similarities(vectors[:, ~is_common], rare)
+        block += (common @ vectors[:, is_common].toarray().T).T
+        return block
+
+    return of

@@ -1,11 +1,10 @@
 """Say what some records of a window are about, in their own words."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.cluster import AgglomerativeClustering
+from scipy.cluster.hierarchy import cut_tree, ward
 from sklearn.preprocessing import normalize
 
 from monitor.core.cases import Fields
@@ -13,7 +12,7 @@ from monitor.core.text import shorten
 from monitor.traffic.stats.graph import Mask
 from monitor.traffic.stats.profile import Profile
 from monitor.traffic.stats.similarity import Floats, Indices, Points, field_vectors, similarities
-from monitor.traffic.stats.words import words_of
+from monitor.traffic.stats.words import word_uses
 
 _TERMS = 8
 _EXAMPLES = 3
@@ -90,7 +89,7 @@ def _similarities(window: Profile, rows: Indices) -> Floats:
 def _cluster(similarity: Floats, most_topics: int) -> Indices:
     """Each record's topic, in the finest split whose topics are large and distinct enough."""
     for count in range(min(most_topics, len(similarity) // _RECORDS_A_TOPIC), 1, -1):
-        topic_of = AgglomerativeClustering(count).fit_predict(normalize(similarity))
+        topic_of = cut_tree(ward(normalize(similarity)), count).ravel()
         members = normalize(np.eye(count)[topic_of], "l1", axis=0)
         between = members.T @ similarity @ members
         within = np.sqrt(np.outer(between.diagonal(), between.diagonal()))
@@ -123,7 +122,7 @@ def _word_shares(
 ) -> dict[str, float]:
     """The share of the distinct records that use each word."""
     distinct = {tuple(record.get(name, "") for name in fields) for record in records}
-    uses = Counter(word for texts in distinct for word in set().union(*map(words_of, texts)))
+    uses = word_uses(distinct)
     return {word: count / len(distinct) for word, count in uses.items() if count >= fewest_uses}
 
 

@@ -191,10 +191,11 @@ def calm(intents, count):
 
 
 def close(intents, count):
-    table("Window of 1,000", "Gold cases", "Uncovered", "As it should be")
+    table("Window of 1,000", "Gold cases", "Uncovered", "As it should be", "At most 0.1")
     for name, gold, readings, (low, high) in close_topics(intents, count):
         right = sum(low <= each <= high for each in readings)
-        row(name, f"{gold:,}", spread(readings), f"{right}/{count}")
+        quiet = sum(each <= ALERT for each in readings)
+        row(name, f"{gold:,}", spread(readings), f"{right}/{count}", f"{quiet}/{count}")
 
 
 def pass_rate_coverage(gold, records, count=1000):

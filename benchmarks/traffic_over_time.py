@@ -3,7 +3,6 @@
 Their topics are close in wording, their mixes uneven, and their pass rates differ by topic.
 """
 
-
 import numpy as np
 
 from monitor.traffic.stats.coverage import measure_coverage
@@ -11,7 +10,7 @@ from monitor.traffic.stats.memory import Remembered
 from tests.support.streams import KNOWN_TOPICS, Stream
 from tests.support.traffic import Watch
 
-SEED = 9643
+SEED = 5281
 WOBBLE = 0.3
 BLUR = 0.6
 
@@ -52,9 +51,6 @@ def false_shifts(intents, size, days, count, cycle):
 def close_topics(intents, count):
     """Each kind of window's name, gold cases, uncovered shares, and the range they should be in."""
 
-    def afresh(_, rng):
-        return rng.dirichlet([0.3] * KNOWN_TOPICS)
-
     def readings(gold, topics=1, new=0.0, skew=lambda stream, rng: None, blur=0.0):
         found = []
         for trial in range(count):
@@ -73,12 +69,12 @@ def close_topics(intents, count):
     for topics in (5, 15):
         found = readings(150, topics, 0.3, blur=BLUR)
         yield f"30% new, in {topics} of the intents, blurred", 150, found, (0.2, 0.4)
-    found = readings(150, 5, 0.3, skew=afresh)
-    yield "30% new, in 5, and the rest's shares drawn afresh", 150, found, (0.2, 0.4)
     skews = {
         "half on one known topic": lambda stream, _: stream.favouring([0], 0.5),
         "80% on five": lambda stream, _: stream.favouring(np.arange(5), 0.8),
-        "shares drawn afresh": afresh,
+        "shares drawn afresh": lambda _, rng: rng.dirichlet([0.3] * KNOWN_TOPICS),
     }
+    for name, skew in skews.items():
+        yield f"30% new, in 5; of the rest, {name}", 150, readings(150, 5, 0.3, skew), (0.2, 0.4)
     for name, skew in skews.items():
         yield f"none new, {name}", 150, readings(150, skew=skew), (0, 0.03)

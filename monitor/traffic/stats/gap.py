@@ -79,8 +79,8 @@ def find_gap(graphs: Sequence[RecordGraph], sides: Sides) -> Gap | None:
     for region, graph in sorted(regions, key=lambda each: -each[0].share):
         if region.p_value > _GAP_P or not region.share or not region.inside[sides.window].any():
             continue
-        strangeness = Strangeness(graph, sides.known | sides.file_cases, region)
-        if _is_empty(region, sides) or strangeness.is_clear(region.inside & sides.traffic):
+        strangeness = Strangeness(graph, sides.known | sides.file_cases, sides.traffic, region)
+        if _is_empty(region, sides) or strangeness.is_clear():
             return _outlined(graph, region, sides, strangeness)
     return None
 
@@ -99,7 +99,7 @@ def _outlined(
     """The gap around a new region, or None if the window has no more of it than the baseline."""
     score = scale(region.score.astype(float)) + _WEIGHT_OF_DISTANCE * strangeness.distance()
     # Known topics may have grown at the same time, and are no part of it.
-    score[strangeness.merely_grown(region.inside & sides.traffic, sides.traffic)] = score.min()
+    score[strangeness.merely_grown()] = score.min()
     thresholds = np.sort(score[sides.traffic])
     ours = share_at_least(thresholds, thresholds)
     theirs = share_at_least(np.sort(score[sides.baseline]), thresholds)

@@ -28,9 +28,12 @@ A wide region held against a handful is what one known topic looks like when it 
 class Strangeness:
     """Holds each node of a graph against the known records, to judge one region."""
 
-    def __init__(self, graph: RecordGraph, known_records: Mask, region: Region) -> None:
+    def __init__(
+        self, graph: RecordGraph, known_records: Mask, traffic: Mask, region: Region
+    ) -> None:
         self._graph = graph
         self._share = region.share
+        self._inside = region.inside & traffic
         records = graph.one_per_node(known_records)
         known = graph.node_of[records]
         self._bias = float(np.clip(_BIAS / sqrt(len(known)), *_RANGE_OF_BIAS))
@@ -47,18 +50,26 @@ class Strangeness:
         """Each node's likeness to the known and its leaning, then the same of its neighbours."""
         self._usual_ratio = _ratio(own[known, 0].mean(), of_neighbours[known, 0].mean())
 
-    def is_clear(self, records: Mask) -> bool:
-        """Whether these records are stranger than a known topic would be."""
-        return self._of(records) >= self._bar(records)
+        is_traffic = graph.count_by_node(traffic)[:, None] > 0
+        sums = graph.smooth(np.hstack([self._measures, is_traffic]) * is_traffic, steps=4)
+        around = (sums[:, :-1] / np.maximum(sums[:, -1:], 1e-9))[graph.node_of]
+        self._around = self._strangeness(around)
+        """The strangeness of the traffic around each record."""
+        self._leans_in: Mask = around[:, 1] > 0
 
-    def merely_grown(self, region: Mask, traffic: Mask) -> Mask:
-        """The records that lean into the region, but where the traffic around is not strange."""
-        is_traffic = self._graph.count_by_node(traffic)[:, None] > 0
-        sums = self._graph.smooth(np.hstack([self._measures, is_traffic]) * is_traffic, steps=4)
-        around = sums[:, :-1] / np.maximum(sums[:, -1:], 1e-9)
-        is_familiar = self._strangeness(around) < min(self._of(region), self._bar(region)) / 2
-        leans_in = around[:, 1] > 0
-        return np.asarray(is_familiar & leans_in)[self._graph.node_of]
+    def is_clear(self) -> bool:
+        """Whether the region is stranger than a known topic would be.
+
+        Its parts that are not strange at all are left out, or known topics that have grown
+        would hide a new one beside them.
+        """
+        rest = self._inside & (self._around > 0)
+        return bool(rest.any()) and self._of(rest) >= self._bar(rest)
+
+    def merely_grown(self) -> Mask:
+        """The records that lean into the region, but where the traffic around is hardly strange."""
+        hardly = min(self._of(self._inside), self._bar(self._inside)) / 2
+        return self._leans_in & (self._around < hardly)
 
     def distance(self) -> Floats:
         """How far each record's surroundings are from the known, in standard deviations."""

@@ -48,12 +48,13 @@ def test_thirty_cases_from_other_topics_never_read_as_covering(clinc):
     assert all(reading is None or reading > 0.3 for reading in readings)
 
 
-def reading(intents, seed, new=0.0, topics=5, blur=0.0, grown=0.0):
-    """After one earlier window, with two cases on each known topic. One of those may have grown."""
+def reading(intents, seed, new=0.0, topics=5, blur=0.0, grown=0.0, growing=1):
+    """After one earlier window, with two cases on each known topic. A few may have grown."""
     stream = Stream(intents, np.random.default_rng(seed), topics, blur=blur)
     gold = stream.profile(stream.rows_about([*stream.known] * 2))
     earlier = stream.day(1000)
-    window = stream.day(1000, new=new, mix=stream.favouring([0], grown) if grown else None)
+    mix = stream.favouring(np.arange(growing), grown) if grown else None
+    window = stream.day(1000, new=new, mix=mix)
     windows = [Remembered(0, earlier), Remembered(1, window, opens_era=True)]
     return measure_coverage(windows, gold, [False] * len(gold)).uncovered
 
@@ -63,6 +64,12 @@ def test_a_known_topic_that_grows_is_no_gap_and_no_part_of_one(data):
     assert sum(reading(intents, seed, grown=0.5) > 0 for seed in range(10)) <= 1
     beside_new = [reading(intents, seed, new=0.3, grown=0.5) for seed in range(5)]
     assert 0.2 < np.median(beside_new) < 0.4
+
+
+def test_known_topics_that_have_grown_are_left_out_in_judging_a_region(data):
+    intents = Intents(data)
+    readings = [reading(intents, seed, new=0.3, grown=0.8, growing=5) for seed in range(8)]
+    assert sum(each > 0.2 for each in readings) >= 4
 
 
 def test_many_new_topics_in_the_words_of_the_old_are_a_gap(data):

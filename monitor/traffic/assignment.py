@@ -12,7 +12,7 @@ from monitor.store.tables import Judge, Lease
 from monitor.traffic.tables import TrafficWindow
 from monitor.traffic.windows import state_of, windows_of
 
-_COVERAGE_METHOD = 4
+_COVERAGE_METHOD = 5
 """Raise this when the method changes, and stored figures are measured again."""
 
 

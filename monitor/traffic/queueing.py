@@ -51,26 +51,26 @@ def draw_queue(
     assert judge.traffic
     assert window.closed_at
     draws = Draws(session, judge, now)
-    kind = draws.version.judge_kind
-    offered = [(offer, each) for each in sample if (offer := _offer(draws.version, each))]
-
     join_areas(draws, in_areas)
     is_new_gap = False
     if gold == judge.gold:  # Or labels may have closed the gap, and another analysis follows.
-        in_gap = [offer for offer, record in offered if record.in_gap]
+        in_gap = _offers(draws.version, [record for record in sample if record.in_gap])
         is_new_gap = follow_gap(draws, in_gap, judge.traffic.uncovered or 0, window.closed_at)
     is_new_window = not window.compared
     if is_new_window:
         audits.note_verdict_mix(draws, window.verdicts)
     is_news = is_new_window or is_new_gap
     if is_news and audits.audit_is_due(draws, window.opened_at, traffic_changed=is_new_gap):
-        candidates = [
-            audits.Candidate(offer, record.in_gap)
-            for offer, record in offered
-            if offer.verdict and kind.is_class(offer.verdict)
-        ]
-        audits.begin_audit(draws, candidates, window.verdicts)
+        audits.begin_audit(draws, list(_candidates(draws.version, sample)), window.verdicts)
     _refresh_and_fill(draws)
+
+
+def _candidates(version: Version, sample: Sequence[SampledRecord]) -> Iterator[audits.Candidate]:
+    """The records that an audit can use: those with a valid verdict."""
+    for record in sample:
+        offer = _offer(version, record)
+        if offer and offer.verdict and version.judge_kind.is_class(offer.verdict):
+            yield audits.Candidate(offer, record.in_gap)
 
 
 def follow_run(session: Session, judge: Judge, run: Run, record: TrackRecord) -> None:
@@ -116,8 +116,12 @@ def _refresh_and_fill(draws: Draws) -> None:
 def _kept_traffic(draws: Draws) -> Iterator[Offer]:
     """The samples of the two newest windows, since the open one may have hardly begun."""
     for window in windows_of(draws.session, draws.judge.name)[-2:]:
-        offers = (_offer(draws.version, row) for row in load_sample(draws.session, window.id))
-        yield from filter(None, offers)
+        yield from _offers(draws.version, load_sample(draws.session, window.id))
+
+
+def _offers(version: Version, records: Sequence[SampledRecord | TrafficSample]) -> list[Offer]:
+    offers = (_offer(version, record) for record in records)
+    return [offer for offer in offers if offer]
 
 
 def _offer(version: Version, record: SampledRecord | TrafficSample) -> Offer | None:

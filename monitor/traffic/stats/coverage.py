@@ -59,7 +59,7 @@ def measure_coverage(
     latest = _latest(windows)
     openers = [at for at, each in enumerate(windows) if at and each.opens_era]
     used = sorted({*range(max(openers, default=0)), *latest})
-    graphs = build_graphs([*(windows[at].profile for at in used), gold], list(gold.columns))
+    graphs = build_graphs([*(windows[at].profile for at in used), gold])
     graph = graphs[0]
     position = np.array([*used, len(windows)])[graph.sample_of]
     in_window = position == len(windows) - 1

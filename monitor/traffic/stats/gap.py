@@ -66,12 +66,21 @@ class Gap(NamedTuple):
 
 def find_gap(graphs: Sequence[RecordGraph], sides: Sides) -> Gap | None:
     """The widest part of the window that the baseline lacks, in any of the graphs."""
-    graph = graphs[0]
-    if unseen := find_unseen(graph, sides.window, sides.known):
-        cases = graph.distinct(unseen.inside & (sides.file_cases | sides.queue_cases))
-        distinct = graph.distinct(unseen.inside & sides.window)
-        return Gap(unseen.share, unseen.inside, unseen.inside, cases, distinct)
+    return _unseen_texts(graphs[0], sides) or _new_region(graphs, sides)
 
+
+def _unseen_texts(graph: RecordGraph, sides: Sides) -> Gap | None:
+    """The new texts of canned traffic."""
+    unseen = find_unseen(graph, sides.window, sides.known)
+    if unseen is None:
+        return None
+    cases = graph.distinct(unseen.inside & (sides.file_cases | sides.queue_cases))
+    distinct = graph.distinct(unseen.inside & sides.window)
+    return Gap(unseen.share, unseen.inside, unseen.inside, cases, distinct)
+
+
+def _new_region(graphs: Sequence[RecordGraph], sides: Sides) -> Gap | None:
+    """The widest dense region that is more than known topics which have grown."""
     regions = [
         (find_region(graph, sides.traffic, sides.baseline, by_regression), graph)
         for graph in graphs

@@ -92,11 +92,12 @@ class RecordGraph:
         return values
 
 
-def build_graphs(profiles: Sequence[Profile], fields: Sequence[str]) -> list[RecordGraph]:
+def build_graphs(profiles: Sequence[Profile]) -> list[RecordGraph]:
     """A graph by likeness in all the fields, then if they are several, by each of the first few.
 
-    Repeats are told by all the fields in each of them.
+    The fields are those of the last profile. Repeats are told by all of them in each graph.
     """
+    fields = profiles[-1].columns
     columns = [[profile.columns[name] for profile in profiles] for name in fields]
     keys = np.column_stack([np.concatenate([part.keys for part in parts]) for parts in columns])
     # Points come out in the order of their hashes, so that ties favour no sample.

@@ -29,7 +29,7 @@ def lie_in_area(
     if not (inside and fields):
         return np.full(len(cases), bool(fields))
     profiles = [Profile.of(each, fields) for each in (cases, inside, outside)]
-    graphs = build_graphs(profiles, fields)
+    graphs = build_graphs(profiles)
     is_case, is_inside, is_outside = (graphs[0].sample_of == at for at in range(len(profiles)))
     regions = [find_region(graph, is_inside, is_outside) for graph in graphs]
     score = max(regions, key=lambda region: region.share).score

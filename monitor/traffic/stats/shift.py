@@ -19,7 +19,7 @@ _NEW_P = 0.005
 _NEW_SHARE = 0.004
 _NEW_RECORDS = 8
 _CANNED_SHARE = 0.015
-_GONE_P = 1e-6
+_REGION_P = 1e-6
 _GONE_SHARE = 0.1
 
 _SPANS = (1, 2, 3, 4, 5, 7, 10, 14, 21)
@@ -50,7 +50,7 @@ def find_shift(windows: Sequence[Remembered]) -> Shift | None:
     if not memory:
         return None
     profiles = [each.profile for each in windows]
-    graphs = build_graphs(profiles, list(last.profile.columns))
+    graphs = build_graphs(profiles)
     reference = reference_of(memory)
     gone = _share_gone(graphs[0], reference)
     new = _new_canned_texts(graphs[0])
@@ -103,8 +103,7 @@ def _is_new_in_its_era(windows: Sequence[Remembered], onset: int) -> bool:
     opener = max((at for at in range(onset) if windows[at].opens_era), default=0)
     if not opener:
         return True
-    profiles = [each.profile for each in windows[opener:]]
-    graphs = build_graphs(profiles, list(profiles[0].columns))
+    graphs = build_graphs([each.profile for each in windows[opener:]])
     return any(NoveltyTest(graph).since(onset - opener, _NEW_P) for graph in graphs)
 
 
@@ -120,7 +119,7 @@ def _topic_in_place_of_another(graph: RecordGraph) -> _NewTraffic | None:
     """When a topic has gone, all that remains is denser. So a new one must be far denser still."""
     last = graph.sample_of[-1]
     grown = find_region(graph, graph.sample_of == last, graph.sample_of < last)
-    if grown.p_value >= _GONE_P or grown.share < _NEW_SHARE:
+    if grown.p_value >= _REGION_P or grown.share < _NEW_SHARE:
         return None
     return _NewTraffic(last, grown.inside, grown.share)
 
@@ -132,4 +131,4 @@ def _share_gone(graph: RecordGraph, reference: Sequence[int]) -> float:
     least = min(gone.inside[graph.sample_of == at].mean() for at in reference)
     now = gone.inside[in_window].mean()
     was_always_there = least - now >= _GONE_SHARE and least > 2 * now
-    return gone.share if was_always_there and gone.p_value < _GONE_P else 0
+    return gone.share if was_always_there and gone.p_value < _REGION_P else 0

@@ -50,7 +50,8 @@ class Points:
         starts = np.cumsum([0, *sizes], dtype=np.int32)
         weights, columns = np.empty(starts[-1], np.float32), np.empty(starts[-1], np.int32)
         for at in range(0, len(rows), _ROWS_TO_JOIN):
-            block = sparse.hstack([field[rows[at : at + _ROWS_TO_JOIN]] for field in self.fields])
+            some = rows[at : at + _ROWS_TO_JOIN]
+            block = sparse.hstack([field[some] for field in self.fields], format="csr")
             entries = slice(starts[at], starts[at] + block.nnz)
             weights[entries], columns[entries] = block.data, block.indices
         shape = (len(rows), sum(field.shape[1] for field in self.fields))

@@ -81,8 +81,8 @@ def describe(
 def _similarities(window: Profile, rows: Indices) -> Floats:
     """Between these records, with words weighed by their rarity in the whole window."""
     every = np.arange(len(window))
-    points = Points([field_vectors([each.vectors], every) for each in window.columns.values()])
-    vectors = points.joined(rows)
+    fields = [field_vectors([each.vectors], every)[rows] for each in window.columns.values()]
+    vectors = Points(fields).joined(np.arange(len(rows)))
     return np.maximum(similarities(vectors, vectors), 0)
 
 

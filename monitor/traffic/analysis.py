@@ -43,7 +43,7 @@ _WHY_UNKNOWN: dict[TooFew, str] = {
 class Analysis:
     """The heavy work on one window. It holds no transaction while it computes.
 
-    A sample's text is large, so it is read where it is needed and not held in between.
+    A sample's text is large, so it is let go once it is profiled, and read again at the end.
     """
 
     def __init__(self, db: Database, assignment: Assignment) -> None:
@@ -70,17 +70,19 @@ class Analysis:
         else:
             self._fields = compared_fields(version, assignment.config.fields)
         self._gold_fields = [name for name in self._fields if name in version.columns]
+        sample = [] if self._stored else self._load_sample()
+        self._to_profile = self._with_all_fields(sample)
+        self._usable = self._is_usable(len(sample))
         self._vectors: VectorsByKey = {}
         if weights and weights.packed:
             self._vectors = Profile.unpack(weights.packed).embeddings()
 
     def texts_to_embed(self) -> dict[int, str]:
         """The texts, by key, whose vectors must be given to `add_vectors` before `run`."""
-        rows = self._rows_to_profile()
-        if rows is None:
+        if not self._usable:
             return {}
         texts = [case[name] for case in self._cases for name in self._gold_fields]
-        texts += [row.fields[name] for row in rows for name in self._fields]
+        texts += [row.fields[name] for row in self._to_profile for name in self._fields]
         # Endpoints refuse an empty text.
         wanted = {text_key(text): clipped(text).strip() or "-" for text in texts}
         return {key: text for key, text in wanted.items() if key not in self._vectors}
@@ -90,9 +92,9 @@ class Analysis:
 
     def run(self) -> Findings | None:
         """Test a new window for a shift, and measure coverage. None if the window is unusable."""
-        window = self._window_profile()
-        if window is None:
+        if not self._usable:
             return None
+        window = self._stored or self._profile_sample()
         findings = Findings()
         is_new, in_gap = self._compare(findings, window)
         if self._cases and self._gold_fields:
@@ -144,30 +146,22 @@ class Analysis:
             packed = load_profile(session, window.id)
         return self._in_bands(Profile.unpack(packed))
 
-    def _sample(self) -> list[TrafficSample]:
+    def _load_sample(self) -> list[TrafficSample]:
         with self._db.read() as session:
             return load_sample(session, self._assignment.window.id)
 
     def _with_all_fields(self, rows: list[TrafficSample]) -> list[TrafficSample]:
         return [row for row in rows if row.fields.keys() >= set(self._fields)]
 
-    def _rows_to_profile(self) -> list[TrafficSample] | None:
-        """The sample of a new window, and no rows for one whose profile is stored.
-
-        None if the window lost its text, or predates an edit of the fields or the model.
-        """
+    def _is_usable(self, sampled: int) -> bool:
+        """False for a window that lost its text, or predates an edit of the fields or the model."""
         if self._stored:
-            return [] if self._stored.space == self._space else None
-        sample = self._sample()
-        rows = self._with_all_fields(sample)
-        return rows if len(rows) >= max(_FEWEST_RECORDS, len(sample) / 2) else None
+            return self._stored.space == self._space
+        return len(self._to_profile) >= max(_FEWEST_RECORDS, sampled / 2)
 
-    def _window_profile(self) -> Profile | None:
-        rows = self._rows_to_profile()
-        if rows is None:
-            return None
-        if self._stored:
-            return self._stored
+    def _profile_sample(self) -> Profile:
+        """Profile a new window, and let go of its text."""
+        rows, self._to_profile = self._to_profile, []
         verdicts = [row.verdict for row in rows]
         return self._profile([row.fields for row in rows], self._fields, verdicts)
 
@@ -224,7 +218,7 @@ class Analysis:
             positions[key].append(at)
         return {
             positions[tuple(text_key(row.fields[name]) for name in self._fields)].popleft(): row
-            for row in self._with_all_fields(self._sample())
+            for row in self._with_all_fields(self._load_sample())
         }
 
     def _profile(

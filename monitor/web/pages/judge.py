@@ -9,10 +9,10 @@ from sqlmodel import Session
 
 from monitor.core.cases import GoldNotes
 from monitor.core.phrases import counted, money
-from monitor.core.thresholds import checks
 from monitor.judges.criteria import criteria_of
 from monitor.judges.standing import Standing
 from monitor.labels.gold import cases_set_aside
+from monitor.replica.context import Context
 from monitor.store import history
 from monitor.store.judgments import Only
 from monitor.store.spend import spend_of, spent_under_cap
@@ -24,6 +24,7 @@ from monitor.web.inputs import Ctx, Offset
 from monitor.web.pages import cases
 from monitor.web.pages.changes import changes_between
 from monitor.web.pages.diagnosis import diagnose, lacking_topics, last_shift, next_steps
+from monitor.web.pages.figures import charted, checks_by_name, figures_in_use
 from monitor.web.pages.overview import overview_of
 from monitor.web.pages.rendering import page_router, redirect, render
 from monitor.web.pages.users import CurrentUser, FormFields
@@ -37,19 +38,9 @@ _EXAMPLES = 3
 @router.get("/judges/{name}")
 def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Response:
     standing = ctx.standings.one(name, removed_too=True)
-    last, version, config = standing.last, standing.version, standing.config
-    with ctx.db.read() as session:
-        runs, older = history.past_runs(session, name, before, _RUNS_PER_PAGE)
-    past = {
-        run.id: {
-            check.name: check.threshold
-            for check in checks(run.figures, config.thresholds)
-            if check.past(check.figure.value)
-        }
-        for run in runs
-        if run.figures and config
-    }
-    listing: dict[str, Any] = {"runs": runs, "past": past, "before": before, "older": older}
+    version, config = standing.version, standing.config
+    last, measured = standing.last, standing.last_version
+    listing = _page_of_runs(ctx, standing, before)
     if not standing.judge.active:  # Old alerts still link here.
         return render(
             request, "removed.html", HTTPStatus.GONE, name=name, has_gold=bool(version), **listing
@@ -61,9 +52,9 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
         # The standing's own copy of a running run lags behind its progress.
         pending = [session.get_one(Run, r.id) for r in (standing.running, standing.queued) if r]
         counts, examples = {}, []
-        if last and standing.last_version:
-            counts = cases.counts(session, last, standing.last_version)
-            examples = cases.listed(session, last, standing.last_version, "all", 0, _EXAMPLES)
+        if last and measured:
+            counts = cases.counts(session, last, measured)
+            examples = cases.listed(session, last, measured, "all", 0, _EXAMPLES)
         unusable = cases_set_aside(session, name, version) if version else []
         spending = _spending(session, standing, criteria, ctx.db.now())
     row = overview_of(standing, ctx.db.now())
@@ -74,10 +65,9 @@ def judge_page(request: Request, ctx: Ctx, name: str, before: Offset = 0) -> Res
         row=row,
         diagnosis=diagnose(standing, row.trust, ctx.db.now()),
         steps=next_steps(standing, row.trust),
-        charted=_charted(standing),
+        charted=charted(measured, config.thresholds) if measured and config else {},
         topics=lacking_topics(standing),
         shift=last_shift(standing),
-        complete=[run for run in reversed(runs) if run.state == State.COMPLETE],
         pending=pending,
         earlier=earlier,
         changes=changes_between(earlier, version) if earlier and version else [],
@@ -109,20 +99,20 @@ def accept_cause(
     return redirect(request, f"/judges/{name}")
 
 
-def _charted(standing: Standing) -> dict[str, float]:
-    """The threshold of each figure that this kind of judge has, by its name in `Figures`."""
-    version, config = standing.last_version, standing.config
-    if not (version and config):
-        return {}
-    thresholds = config.thresholds
-    every = {
-        "kappa": thresholds.min_kappa,
-        "false_positive_rate": thresholds.max_false_positive_rate,
-        "flip_rate": thresholds.max_flip_rate,
-        "invalid_rate": thresholds.max_invalid_rate,
+def _page_of_runs(ctx: Context, standing: Standing, before: int) -> dict[str, Any]:
+    """What the table of runs and the charts show. Their thresholds are today's."""
+    with ctx.db.read() as session:
+        runs, older = history.past_runs(session, standing.name, before, _RUNS_PER_PAGE)
+    thresholds = standing.config.thresholds if standing.config else None
+    defined = [run.figures.model_dump(exclude_none=True) for run in runs if run.figures]
+    return {
+        "runs": runs,
+        "complete": [run for run in reversed(runs) if run.state == State.COMPLETE],
+        "run_checks": {run.id: checks_by_name(run.figures, thresholds) for run in runs},
+        "run_columns": [*figures_in_use(defined), "invalid_rate"],
+        "before": before,
+        "older": older,
     }
-    names = ("kappa", *version.judge_kind.rates)
-    return {name: threshold for name, threshold in every.items() if name in names}
 
 
 def _worth_a_link(counts: dict[Only, int], last: Run | None) -> dict[Only, int]:
@@ -140,5 +130,5 @@ def _spending(session: Session, standing: Standing, criteria: list[Standing], no
     cost = money(spent_under_cap(session, standing.judge, now) if is_priced else None)
     cap = standing.config.max_monthly_cost_usd if standing.config else None
     of_cap = "" if cap is None else f" of {money(cap)}"
-    whose = " for all the criteria" if criteria else ""
-    return f"this month {calls}, {cost}{of_cap}{whose}"
+    whose = ", for all the criteria," if criteria else ""
+    return f"this month{whose} {calls}, {cost}{of_cap}"

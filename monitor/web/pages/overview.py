@@ -7,11 +7,12 @@ from typing import NamedTuple
 from fastapi import Request, Response
 
 from monitor.core.ranking import worst_first
-from monitor.core.thresholds import ThresholdCheck, checks
+from monitor.core.thresholds import ThresholdCheck
 from monitor.core.trust import STATUSES, Trust
 from monitor.judges.standing import Standing
 from monitor.web.inputs import Ctx, Offset
 from monitor.web.pages.diagnosis import diagnose
+from monitor.web.pages.figures import checks_by_name, figures_in_use
 from monitor.web.pages.rendering import page_router, render
 
 router = page_router()
@@ -35,12 +36,11 @@ def overview_of(standing: Standing, now: datetime) -> JudgeOverview:
     last = standing.last
     if config is None:
         return JudgeOverview(standing, standing.trust(now), "", {})
-    found = checks(last.summary, config.thresholds) if last and last.summary else []
     return JudgeOverview(
         standing,
         standing.trust(now),
         config.alert_labels.get("team", ""),
-        {check.name: check for check in found},
+        checks_by_name(last.summary if last else None, config.thresholds),
     )
 
 
@@ -64,6 +64,7 @@ def overview(
         "overview.html",
         rows=rows,
         shown=shown,
+        headline=figures_in_use([row.checks for row in judges]),
         counts=Counter(row.trust.status for row in found),
         statuses=STATUSES,
         teams=sorted({row.team for row in judges} - {""}),

@@ -7,7 +7,6 @@ from monitor.config.judge import Thresholds
 from monitor.core.comparison import comparable
 from monitor.core.confusion import confusion_grid
 from monitor.core.provider_kinds import PROVIDER_KINDS
-from monitor.core.thresholds import checks
 from monitor.judges.advice import advice_on
 from monitor.runs.gold_diff import gold_edit_since
 from monitor.store.gold_rows import origins
@@ -18,6 +17,7 @@ from monitor.web.inputs import Ctx, Offset
 from monitor.web.pages import cases
 from monitor.web.pages.advice import labels_to_check
 from monitor.web.pages.changes import changes_between
+from monitor.web.pages.figures import checks_by_name
 from monitor.web.pages.rendering import RunId, page_router, redirect, render
 
 router = page_router()
@@ -74,9 +74,7 @@ def run_page(
         changes=changes_between(earlier, version),
         is_comparable=comparable(earlier, version),
         trust=standing.trust_of(run, version),
-        checks_of=lambda figures: {
-            check.name: check for check in (checks(figures, thresholds) if thresholds else ())
-        },
+        checks_of=lambda figures: checks_by_name(figures, thresholds),
         moved_thresholds=_moved(run.thresholds_then, today),
         advice=advice,
         to_check=labels_to_check(ctx.db, run, advice),

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
 
-from monitor.core.in_words import MEANINGS, deed, percent, share_limit
-from monitor.core.phrases import beside, counted, money, relative
+from monitor.core.in_words import MEANINGS, amount, deed, limit_of, percent, share_limit
+from monitor.core.phrases import counted, money, relative
 from monitor.core.reason import plain
 from monitor.core.records import as_text
 from monitor.core.scale import number_text
@@ -15,9 +15,11 @@ from monitor.core.text import shorten
 _FIGURE_TITLES = {
     "kappa": "Agreement",
     "false_positive_rate": "False passes",
+    "false_negative_rate": "False fails",
     "flip_rate": "Flips",
-    "invalid_rate": "Unreadable replies",
+    "invalid_rate": "Invalid replies",
 }
+"""What every page calls each field of `Figures`."""
 
 
 def sentence(text: str) -> str:
@@ -25,9 +27,9 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "…")) else ".")
 
 
-def figure(value: float, limit: float | None = None) -> str:
-    """A value to two decimals, or to as many as tell it from the threshold beside it."""
-    return f"{value:z.2f}" if limit is None else beside(value, limit)
+def difference(name: str, value: float) -> str:
+    """How far a figure moved, with its sign. For a rate, that is in percentage points."""
+    return f"{value:+z.2f}" if name == "kappa" else f"{100 * value:+z.0f}"
 
 
 def query(values: dict[str, Any]) -> str:
@@ -42,7 +44,9 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "money": money,
     "shorten": shorten,
     "utc": "{:%Y-%m-%d %H:%M} UTC".format,
-    "figure": figure,
+    "amount": amount,
+    "limit_of": limit_of,
+    "difference": difference,
     "percent": percent,
     "as_limit": share_limit,
     "times_a_day": lambda period_seconds: f"{round(86400 / period_seconds, 2):,g}",
@@ -50,8 +54,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "deed": deed,
     "figure_title": _FIGURE_TITLES.__getitem__,
     "meaning": MEANINGS.__getitem__,
-    "threshold": lambda limit: f"{limit:.2f}" if round(limit, 2) == limit else f"{limit:g}",
-    "figure_name": lambda name: FIGURE_NAMES[name].capitalize(),
+    "technical_name": FIGURE_NAMES.__getitem__,
     "as_text": as_text,
     "number": number_text,
     "query": query,

@@ -6,6 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.browser import sign_in, tab
+from tests.support.mixed_judges import run_page
 from tests.support.project import sound_judge, sum_in, sums
 from tests.support.prometheus import firing_names
 from tests.support.services import eventually
@@ -32,6 +33,34 @@ def test_each_row_says_what_is_wrong_and_leads_to_the_rest(browser, mixed):
         expect(page.locator("#others")).to_contain_text("10 of its last 60 verdicts differ")
         page.get_by_role("link", name="Read what it got wrong").click()
         expect(page.locator(".case").first).to_contain_text("False pass")
+
+
+def test_a_figure_has_one_name_and_one_unit_on_every_page(browser, mixed):
+    with tab(browser, mixed.daemon.url) as page:
+        sign_in(page)
+        expect(row(page, "support").locator("[data-name='False passes']")).to_have_text(
+            "50% > max 10%"
+        )
+        for path in ("/judges/support", run_page(mixed.daemon, "support")):
+            page.goto(path)
+            tile = page.locator(":has(> h2)", has_text="false-positive rate")
+            expect(tile).to_contain_text(re.compile(r"False passes false-positive rate\s+50% >"))
+            titles = page.locator("h2, h3, th, dt").filter(visible=True).all_inner_texts()
+            assert "Agreement kappa" in titles
+            assert not [title for title in titles if JARGON.match(title)]
+
+
+def test_a_table_has_no_column_for_a_figure_that_no_row_has(browser, project, provider):
+    provider.answer = lambda call: "3"
+    project.add_judge(rows=[row | {"label": 3} for row in sums(6)], kind="score", scale=[1, 5])
+    daemon = project.serve()
+    daemon.settled()
+    with tab(browser, daemon.url) as page:
+        sign_in(page)
+        for path in ("/", "/judges/support"):
+            page.goto(path)
+            titles = set(page.locator("thead th").all_inner_texts())
+            assert titles & {"Agreement", "False passes", "Flips"} == {"Agreement"}
 
 
 def test_a_silent_swap_stays_on_show_until_it_is_accepted(browser, project, provider):
@@ -65,7 +94,7 @@ def test_a_figure_just_past_its_threshold_does_not_read_as_equal(browser, projec
         sign_in(page)
         for path in ("/", "/judges/support"):
             page.goto(path)
-            expect(page.locator("main")).to_contain_text("0.104 > max 0.10")
+            expect(page.locator("main")).to_contain_text("10.4% > max 10%")
             expect(page.locator(".lead")).to_contain_text(re.compile("10.4% .* limit is 10%"))
     assert "0.104 > 0.1" in project.run("status", "--url", daemon.url).stdout
 

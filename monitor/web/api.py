@@ -4,7 +4,7 @@ import asyncio
 import time
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from sqlmodel import Session, col, select
 
@@ -22,14 +22,12 @@ from monitor.store.spend import spend_of
 from monitor.store.tables import IN_HISTORY, OPEN, JudgeNotes, Run, State
 from monitor.triggers.gold_review import NothingToAcceptError, accept_gold
 from monitor.triggers.manual import request_with_siblings
-from monitor.web.inputs import MAX_ID, Ctx, CtxForParents, Offset, PageSize
+from monitor.web.inputs import Ctx, CtxForParents, Offset, PageSize, RunId
 from monitor.web.schemas import JudgeJson, JudgmentJson, Page, RunJson
 
 MAX_PAGE = 10_000
 MAX_WAIT_SECONDS = 3600
 _CHECK_EVERY_SECONDS = 0.05
-
-RunId = Annotated[int, Path(ge=1, le=MAX_ID)]
 
 router = APIRouter(prefix="/api/v1")
 
@@ -149,7 +147,7 @@ def list_runs(
 def get_run(ctx: Ctx, id: RunId) -> RunJson:
     """A run with its triggers and figures."""
     with ctx.db.read() as session:
-        run, version = _run(session, id)
+        run, version = find_run(session, id)
     return RunJson.of(run, version, ctx.standings.one(run.judge, removed_too=True))
 
 
@@ -171,7 +169,7 @@ async def cancel_by(ctx: Context, run_id: int, by: str) -> None:
 
     def find() -> Run:
         with ctx.db.read() as session:
-            return _run(session, run_id)[0]
+            return find_run(session, run_id)[0]
 
     try:
         await cancel_run(ctx, await run_in_threadpool(find), by)
@@ -183,7 +181,7 @@ async def cancel_by(ctx: Context, run_id: int, by: str) -> None:
 def get_run_version(ctx: Ctx, id: RunId) -> dict[str, Any]:
     """The frozen version that a run measured, with its texts."""
     with ctx.db.read() as session:
-        return _run(session, id)[1].model_dump()
+        return find_run(session, id)[1].model_dump()
 
 
 @router.get("/runs/{id}/judgments")
@@ -192,7 +190,7 @@ def get_judgments(
 ) -> Page[JudgmentJson]:
     """A run's judgments, false passes first."""
     with ctx.db.read() as session:
-        run, version = _run(session, id)
+        run, version = find_run(session, id)
         judgments = list_judgments(session, id, only, min(limit, MAX_PAGE), offset)
         cases = load_fields(session, {judgment.case_id for judgment in judgments})
         found = origins(session, run.judge, cases)
@@ -204,7 +202,8 @@ def get_judgments(
     return Page(items=items)
 
 
-def _run(session: Session, run_id: int) -> tuple[Run, Version]:
+def find_run(session: Session, run_id: int) -> tuple[Run, Version]:
+    """A run with the version that it measures, or a 404."""
     if (run := session.get(Run, run_id)) is None:
         raise HTTPException(404, f"There is no run {run_id}.")
     return run, load_version(session, run.version)

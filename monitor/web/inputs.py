@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any, TypeVar
 
-from fastapi import Depends, HTTPException, Query, Request
+from fastapi import Depends, HTTPException, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from monitor.core.criteria import name_a_criterion
@@ -54,6 +54,7 @@ def _name_of_one_judge(ctx: Context, name: str) -> str:
 Ctx = Annotated[Context, Depends(_context_for_one_judge)]
 CtxForParents = Annotated[Context, Depends(_context)]
 """For a route that also takes the name of a judge with criteria, and so resolves names itself."""
+RunId = Annotated[int, Path(ge=1, le=MAX_ID)]
 PageSize = Annotated[int, Query(ge=1, le=MAX_ID, description="The most items to return.")]
 Offset = Annotated[int, Query(ge=0, le=MAX_ID, description="How many items to skip.")]
 

@@ -95,8 +95,11 @@ def catch_a_new_product_area(page, demo):
 def label_the_gap(page, demo):
     page.get_by_role("link", name="Label a few yourself").click()
     expect(page.locator(".fields")).to_contain_text("Guided")
+    page.set_viewport_size({"width": 360, "height": 700})
     for _ in range(3):  # Without reading, so some are wrong.
         press(page, "f")
+    expect(page.locator(".fields dd").first).to_be_in_viewport()
+    page.set_viewport_size({"width": 1280, "height": 720})
     _, labels = finish_step(page, "simulated labeller")
     given = [label["by"] for label in demo.get("support-answers/labels?limit=200")["items"]]
     assert (len(given), given.count("the simulated labeller")) == (labels, labels - 3)
@@ -127,6 +130,7 @@ def adopt_the_winner(page, demo):
     judge = demo.get("support-answers")
     assert (judge["status"], judge["last_run"]["served_model"]) == ("trusted", "simulated-next")
     expect(page.locator("#bill tbody tr")).to_have_count(8)
+    expect(page.locator("#audit")).not_to_contain_text("None yet")
 
 
 def catch_a_rubric_edit_without_the_tour(page):

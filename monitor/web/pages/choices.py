@@ -11,6 +11,7 @@ from monitor.core.kinds.base import JudgeKind
 from monitor.core.scale import Scale
 from monitor.core.text import shorten
 from monitor.core.version import Version
+from monitor.judges.standing import Standing
 
 _MOST_BUTTONS = 12
 _FREE_KEYS = frozenset(ascii_lowercase + digits) - {"s", "u"}
@@ -45,6 +46,13 @@ def choices_for(kind: JudgeKind) -> Choices:
 def title_of(kind: JudgeKind, label: str) -> str:
     """A label as the forms write it. One that picks an answer is that answer's columns."""
     return kind.answer_title(label) if kind.is_class(label) else label
+
+
+def label_rules(standing: Standing) -> tuple[Version, JudgeConfig]:
+    """What a judge's labels are read by. Raises InputError if the judge has never been read."""
+    if not (standing.version and standing.config):
+        raise InputError(f'Judge "{standing.name}" cannot take labels yet: {standing.problem}')
+    return standing.version, standing.config
 
 
 def chosen_word(version: Version, config: JudgeConfig, chosen: str) -> str:

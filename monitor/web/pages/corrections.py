@@ -15,7 +15,7 @@ from monitor.store.gold import load_fields
 from monitor.store.gold_rows import origins
 from monitor.store.labels import Label
 from monitor.web.inputs import Ctx, Offset
-from monitor.web.pages.choices import chosen_word
+from monitor.web.pages.choices import chosen_word, label_rules
 from monitor.web.pages.rendering import local_path, page_router, redirect, render
 from monitor.web.pages.users import CurrentUser, FormFields
 
@@ -31,7 +31,7 @@ def past_labels(
     request: Request, ctx: Ctx, name: str, user: CurrentUser, show: View = "all", offset: Offset = 0
 ) -> Response:
     standing = ctx.standings.one(name, removed_too=True)
-    name, version = standing.name, standing.version
+    version = standing.version
     views = {
         "all": (),
         "corrections": (col(Label.was).is_not(None),),
@@ -71,8 +71,7 @@ def case_page(
     back: str = "",
 ) -> Response:
     """One case with its labels. `label` and `why` come from a form that a sign-in interrupted."""
-    standing = ctx.standings.one(name)
-    name, version = standing.name, standing.version
+    version = ctx.standings.one(name).version
     with ctx.db.read() as session:
         case = look_up_case(session, name, version, case_id) if version else None
     if case is None:
@@ -94,10 +93,7 @@ def correct_label(
     request: Request, ctx: Ctx, name: str, case_id: str, form: FormFields, user: CurrentUser
 ) -> Response:
     """Save the person's label. They go back to where they were, unless others outvote them."""
-    standing = ctx.standings.one(name)
-    name, version, config = standing.name, standing.version, standing.config
-    if not (version and config):
-        raise InputError(f'Judge "{name}" cannot take labels yet: {standing.problem}')
+    version, config = label_rules(ctx.standings.one(name))
     word = None if "withdraw" in form else chosen_word(version, config, form.get("label", ""))
     why = form.get("why", "")
     if len(why) > MAX_WHY:

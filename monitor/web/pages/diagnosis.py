@@ -10,6 +10,7 @@ from monitor.core.traffic_status import Topic
 from monitor.core.trust import Trust
 from monitor.judges.advice import advice_on
 from monitor.judges.standing import Standing
+from monitor.store.tables import Run
 
 _TERMS_SHOWN = 5
 
@@ -41,12 +42,19 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(standing: Standing, trust: Trust, now: datetime) -> Diagnosis:
-    reasons = [plain(reason) for reason in trust.reasons]
+    """A judge's status in words, with the causes that still hold."""
     causes = [*_changes(standing, now), *_gap(standing, trust), *_another_judge(standing)]
+    return diagnose_run(standing.last, trust)._replace(causes=causes)
+
+
+def diagnose_run(run: Run | None, trust: Trust) -> Diagnosis:
+    """The status that a run gives, in words. Only a complete run gives `trusted`."""
+    reasons = [plain(reason) for reason in trust.reasons]
     if trust.status == "trusted":
-        return Diagnosis(_all_is_well(standing), causes, others=[], remarks=reasons, exact=[])
+        assert run
+        return Diagnosis(_all_is_well(run), causes=[], others=[], remarks=reasons, exact=[])
     exact = [reason for reason in trust.reasons if reason != plain(reason)]
-    return Diagnosis(reasons[0], causes, others=reasons[1:], remarks=[], exact=exact)
+    return Diagnosis(reasons[0], causes=[], others=reasons[1:], remarks=[], exact=exact)
 
 
 def next_steps(standing: Standing, trust: Trust) -> list[Link]:
@@ -90,9 +98,8 @@ def last_shift(standing: Standing) -> list[str]:
     return [line for line in (*findings.split("; "), quotes) if line]
 
 
-def _all_is_well(standing: Standing) -> str:
-    assert standing.last
-    figures = standing.last.pooled or standing.last.summary
+def _all_is_well(run: Run) -> str:
+    figures = run.pooled or run.summary
     assert figures
     name = "false_positive_rate" if figures.false_positive_rate else "kappa"
     return f"within its limits: it {deed(name, getattr(figures, name).value)}"

@@ -16,12 +16,11 @@ from monitor.store.database import Database
 from monitor.store.gold import load_members
 from monitor.store.gold_rows import origins
 from monitor.store.history import stream_judgments
-from monitor.store.judges import load_version
 from monitor.store.judgments import JudgmentView, Only
-from monitor.web.inputs import Ctx
+from monitor.web.api import find_run
+from monitor.web.inputs import Ctx, RunId
 from monitor.web.labels import get_gold, list_labels
-from monitor.web.pages.rendering import RunId, page_router
-from monitor.web.pages.run import find_run
+from monitor.web.pages.rendering import page_router
 
 router = page_router()
 router.get("/judges/{name}/gold")(get_gold)  # The API itself takes no session.
@@ -35,8 +34,7 @@ _PAIR = ("shown_first", "people_picked", "judge_picked")
 @router.get("/runs/{run_id}/judgments.csv")
 def judgments_csv(ctx: Ctx, run_id: RunId, show: Only = "all") -> Response:
     with ctx.db.read() as session:
-        run = find_run(session, run_id)
-        version = load_version(session, run.version)
+        run, version = find_run(session, run_id)
         where = origins(session, run.judge, (each.id for each in load_members(session, run.gold)))
     return StreamingResponse(
         _file(ctx.db, run_id, version, show, where),

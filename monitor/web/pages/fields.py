@@ -1,5 +1,6 @@
 """A case's fields as a person reads them."""
 
+from heapq import nlargest
 from typing import Any, NamedTuple
 
 from monitor.core.cases import Fields
@@ -42,8 +43,23 @@ def side_by_side(fields: Fields, version: Version) -> Layout:
     return Layout([each for each in shown if each[0] not in kind.swapped_columns], sides)
 
 
+def telling(fields: Fields, version: Version) -> Shown:
+    """The few columns by which to recognise a case.
+
+    A rubric tends to end with the question and the answer. The order of a recorded judge's columns
+    says nothing, so its longest are taken.
+    """
+    shared, sides = side_by_side(fields, version)
+    if sides:
+        return shared[-1:] + [each for side in sides for each in side.shown]
+    if version.is_recorded:
+        longest = nlargest(2, shared, key=lambda each: len(as_text(each[1])))
+        return [each for each in shared if each in longest]
+    return shared[-2:]
+
+
 def excerpt(fields: Fields, version: Version | None, length: int = 100) -> str:
-    """One line by which to recognise a case: the start of its last two columns."""
-    shown = in_order(fields, version) if version else []
-    values = [value for _, value in shown] or list(fields.values())
-    return " · ".join(shorten(as_text(value), length) for value in values[-2:])
+    """The start of each of those, on one line. A case may have none of today's columns."""
+    shown = telling(fields, version) if version else []
+    values = [value for _, value in shown] or list(fields.values())[-2:]
+    return " · ".join(shorten(as_text(value), length) for value in values)

@@ -16,7 +16,7 @@ from monitor.replica.context import Context
 from monitor.store.gold_rows import origins
 from monitor.store.labels import Label
 from monitor.web.inputs import Ctx
-from monitor.web.pages.choices import chosen_word
+from monitor.web.pages.choices import chosen_word, label_rules
 from monitor.web.pages.rendering import page_router, redirect, render
 from monitor.web.pages.users import CurrentUser, FormFields, User
 
@@ -48,10 +48,7 @@ def advice(request: Request, ctx: Ctx, name: str) -> Response:
 def label_case(
     request: Request, ctx: Ctx, name: str, form: FormFields, user: CurrentUser
 ) -> Response:
-    standing = ctx.standings.one(name)
-    version, config = standing.version, standing.config
-    if not (version and config):
-        raise InputError(f'Judge "{name}" cannot take labels yet: {standing.problem}')
+    version, config = label_rules(ctx.standings.one(name))
     item_id = form.get("id", "")
     try:
         if "undo" in form:
@@ -79,7 +76,6 @@ def _page(
 ) -> Response:
     """The page with the item that still wants the person's label, or else with their next one."""
     standing = ctx.standings.one(name)
-    name = standing.name
     with ctx.db.read() as session:
         interrupted = _unanswered(session, name, item_id, user)
     item = interrupted or next(iter(hand_out(ctx.db, name, user.name, 1)), None)

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Coroutine
 from http import HTTPStatus
-from typing import Annotated, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 import jinja2
-from fastapi import APIRouter, Path, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.exception_handlers import http_exception_handler
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -17,11 +17,8 @@ from starlette.exceptions import HTTPException
 from monitor.core.errors import InputError
 from monitor.store.database import StorageError
 from monitor.store.judges import UnknownJudgeError
-from monitor.web.inputs import MAX_ID
 from monitor.web.pages import advice, charts, choices, fields, turns, wording
 from monitor.web.pages.users import SignInNeededError, is_our_host
-
-RunId = Annotated[int, Path(ge=1, le=MAX_ID)]
 
 _NO_PAGE = "There is no page at this address."
 # Browsers read "//host" and "/\host" as other sites, and skip tabs and line ends in an address.
@@ -54,6 +51,7 @@ _templates.filters.update(
     choices=choices.choices_for,
     label_title=choices.title_of,
     side_by_side=fields.side_by_side,
+    telling=fields.telling,
     excerpt=fields.excerpt,
     rubric_text=turns.rubric_text,
 )

@@ -1,7 +1,6 @@
 """One run: why it ran, what it found, and the cases behind the figures."""
 
-from fastapi import HTTPException, Request, Response
-from sqlmodel import Session
+from fastapi import Request, Response
 
 from monitor.config.judge import Thresholds
 from monitor.core.comparison import comparable
@@ -13,22 +12,18 @@ from monitor.store.gold_rows import origins
 from monitor.store.judges import load_version
 from monitor.store.judgments import Only
 from monitor.store.tables import Run
-from monitor.web.inputs import Ctx, Offset
+from monitor.web.api import find_run
+from monitor.web.inputs import Ctx, Offset, RunId
 from monitor.web.pages import cases
 from monitor.web.pages.advice import labels_to_check
 from monitor.web.pages.changes import changes_between
+from monitor.web.pages.diagnosis import diagnose_run
 from monitor.web.pages.figures import checks_by_name
-from monitor.web.pages.rendering import RunId, page_router, redirect, render
+from monitor.web.pages.rendering import page_router, redirect, render
 
 router = page_router()
 
 _CASES_PER_PAGE = 25
-
-
-def find_run(session: Session, run_id: int) -> Run:
-    if run := session.get(Run, run_id):
-        return run
-    raise HTTPException(404, f"There is no run {run_id}.")
 
 
 @router.get("/judges/{name}/advice")
@@ -50,8 +45,7 @@ def run_page(
     edits_offset: Offset = 0,
 ) -> Response:
     with ctx.db.read() as session:
-        run = find_run(session, run_id)
-        version = load_version(session, run.version)
+        run, version = find_run(session, run_id)
         previous = session.get(Run, run.previous_id) if run.previous_id else None
         earlier = load_version(session, previous.version) if previous else version
         gold_moved = run.gold_diff and not run.gold_diff.is_empty
@@ -61,6 +55,7 @@ def run_page(
         counts = cases.counts(session, run, version, show)
         listed = cases.listed(session, run, version, show, offset, _CASES_PER_PAGE)
     standing = ctx.standings.one(run.judge, removed_too=True)
+    trust = standing.trust_of(run, version)
     advice = advice_on(run, standing)
     today = standing.config.thresholds if standing.config else None
     thresholds = run.thresholds_then or today
@@ -73,7 +68,8 @@ def run_page(
         confusion=confusion_grid(version.judge_kind, run.summary.confusion if run.summary else {}),
         changes=changes_between(earlier, version),
         is_comparable=comparable(earlier, version),
-        trust=standing.trust_of(run, version),
+        trust=trust,
+        diagnosis=diagnose_run(run, trust) if trust else None,
         checks_of=lambda figures: checks_by_name(figures, thresholds),
         moved_thresholds=_moved(run.thresholds_then, today),
         advice=advice,

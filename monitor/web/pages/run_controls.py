@@ -6,8 +6,8 @@ from fastapi import Request, Response
 
 from monitor.triggers.manual import request_once, why_over_cap
 from monitor.web.api import cancel_by
-from monitor.web.inputs import Ctx
-from monitor.web.pages.rendering import RunId, page_router, redirect
+from monitor.web.inputs import Ctx, RunId
+from monitor.web.pages.rendering import page_router, redirect
 from monitor.web.pages.users import CurrentUser, FormFields
 
 router = page_router()

@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 
 from monitor.core.in_words import MEANINGS, amount, deed, limit_of, percent, share_limit
 from monitor.core.phrases import counted, money, relative
-from monitor.core.reason import plain
 from monitor.core.records import as_text
 from monitor.core.scale import number_text
 from monitor.core.summary import FIGURE_NAMES
@@ -50,7 +49,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "percent": percent,
     "as_limit": share_limit,
     "times_a_day": lambda period_seconds: f"{round(86400 / period_seconds, 2):,g}",
-    "plain": plain,
     "deed": deed,
     "figure_title": _FIGURE_TITLES.__getitem__,
     "meaning": MEANINGS.__getitem__,

@@ -92,6 +92,14 @@ def test_a_pair_is_side_by_side_on_a_tablet(browser, mixed):
             assert first.bounding_box()["y"] == second.bounding_box()["y"]
 
 
+def test_a_judges_sentence_has_room_at_every_width(browser, mixed):
+    with tab(browser, mixed.daemon.url) as page:
+        sign_in(page)
+        for width in (PHONE, TABLET, 960, 1024, 1130, DESKTOP):
+            resize(page, width)
+            assert page.locator(".fleet .lead").first.bounding_box()["width"] >= 300, width
+
+
 def test_keys_alone_lead_from_the_overview_to_a_false_pass(browser, mixed):
     def tab_to_and_follow(text):
         for _ in range(60):

@@ -212,3 +212,21 @@ def test_a_failed_runs_page_follows_its_retry_or_its_successor(site, monkeypatch
     successor = site.daemon.recalibrate("refused")
     page.goto(f"/runs/{failed['id']}")
     assert f"Run {successor['id']} took its place" in text_of(page, ".notice.failed")
+
+
+def test_a_trusted_run_says_so_and_folds_its_doubts(site):
+    run = add(site, "barely", sound_judge)
+    assert (run["status"], bool(run["reasons"])) == ("trusted", True)
+    site.page.goto(f"/runs/{run['id']}")
+    assert "Within its limits" in text_of(site.page, ".heading")
+    assert "past its limit" not in text_of(site.page, ".heading")
+
+
+def test_the_cases_come_before_a_long_list_of_edits(site):
+    add(site, "grown", sound_judge)
+    site.project.write_gold(sums(90), "grown")
+    edit(site, "grown", RUBRIC)
+    cases, edits = (site.page.locator(part).bounding_box() for part in ("#cases", "#gold-edit"))
+    assert cases["y"] < edits["y"]
+    site.page.get_by_role("link", name="30 added").click()
+    expect(site.page.locator("#gold-edit h2")).to_be_in_viewport()

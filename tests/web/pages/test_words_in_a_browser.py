@@ -131,5 +131,5 @@ def test_a_lacking_topic_outlasts_a_later_shift_and_a_worse_status(browser, proj
         page.get_by_role("link", name="See examples").click()
         expect(page.locator("#topics blockquote").first).to_be_visible()
         assert " | " not in page.locator("#traffic").inner_text()
-        expect(page.locator("#traffic")).to_contain_text(f"no cases like {share} of it")
+        expect(page.locator("#traffic")).to_contain_text(f"{share} of it is unlike any case")
     assert "JudgeGoldSetNotCovering" in firing_names(daemon.http.get("/metrics").text)

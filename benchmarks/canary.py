@@ -162,7 +162,10 @@ def made_up_swaps(trials):
             {"output": lognormal(0.5)},
             turned(1, lambda s: s._replace(output_tokens=2 * s.output_tokens)),
         ),
-        "10 more input tokens": ({}, turned(1, lambda s: s._replace(input_tokens=s[2] + 10))),
+        "10 more input tokens": (
+            {},
+            turned(1, lambda s: s._replace(input_tokens=s.input_tokens + 10)),
+        ),
     }
     head("Made-up change", "Median calls", *SWAP_COLUMNS)
     for name, (habits, change) in changes.items():

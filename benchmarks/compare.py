@@ -1,18 +1,16 @@
 """What a race among candidates costs, how well it chooses, and how often it is fooled.
 
 The races are the command's own, with recorded or simulated verdicts in place of calls.
-Usage: compare.py [TRIALS]
+Usage: python -m benchmarks.compare [TRIALS]
 """
 
-import os
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import orjson
 
+from benchmarks.replay import read
 from monitor.compare.stats.merit import Yardstick
 from monitor.compare.stats.order import race_order
 from monitor.compare.stats.rounds import Criterion, Entry, Rounds
@@ -72,9 +70,8 @@ def race(field: Field) -> Finish:
 
 
 def llmbar() -> Field:
-    folder = Path(os.environ["JUDGE_MONITOR_TEST_DATA"]) / "llmbar"
     cases = []
-    for row in map(orjson.loads, (folder / "cases.jsonl").read_bytes().splitlines()):
+    for row in read("cases.jsonl"):
         fields = {column: row[column] for column in PAIRWISE.columns}
         cases.append(Case(case_id(fields), fields, "ab"[row["label"] - 1]))
     judges = [
@@ -83,7 +80,7 @@ def llmbar() -> Field:
             for swapped, key in ((False, "as_listed"), (True, "swapped"))
             for case, letter in zip(cases, row[key], strict=True)
         }
-        for row in map(orjson.loads, (folder / "verdicts.jsonl").read_bytes().splitlines())
+        for row in read("verdicts.jsonl")
     ]
     return Field(PAIRWISE, cases, judges)
 

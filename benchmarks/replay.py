@@ -19,6 +19,7 @@ PATTERNS = {"short": r"Output \((a|b)\)", "reasoning": r"Output \((a|b)\) is bet
 
 
 def read(name):
+    """The rows of one of LLMBar's files."""
     path = Path(os.environ["JUDGE_MONITOR_TEST_DATA"], "llmbar", name)
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
@@ -36,6 +37,7 @@ def labels_of(subset):
 
 @cache
 def takes_of(model, style):
+    """The signals of each recorded reply, or *take*, by question."""
     words = {"a": ("a",), "b": ("b",)}
     reader = VerdictReader(
         Version(kind="pairwise", verdicts=words, verdict_pattern=PATTERNS[style])

@@ -101,12 +101,13 @@ def test_a_pair_with_one_reply_does_not_agree_yet(site):
     released, calls = threading.Event(), itertools.count()
 
     def answer_only_one(call):
-        if next(calls):
+        if "Halfway." in call.prompt and next(calls):  # Other judges' canaries call too.
             released.wait(120)
         return good_answer(call)
 
     site.provider.answer = answer_only_one
-    site.project.add_judge("halfway", PAIRS[:1], PAIR_RUBRIC, FIRST_WINS, kind="pairwise")
+    rubric = f"Halfway. {PAIR_RUBRIC}"
+    site.project.add_judge("halfway", PAIRS[:1], rubric, FIRST_WINS, kind="pairwise")
     site.daemon.reload()
     [run] = eventually(lambda: [run for run in site.daemon.runs("halfway") if run["judged"]])
     site.page.goto(f"/runs/{run['id']}")

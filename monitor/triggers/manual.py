@@ -21,11 +21,6 @@ from monitor.store.runs import last_complete, newest_run_is_complete, pending_ru
 from monitor.store.tables import PENDING, Judge, Run, State
 
 
-def request_run(ctx: Context, name: str, evidence: str, *, over_cap: bool = False) -> Run:
-    """Like `request_with_siblings`, but gives only the run of the judge that is named."""
-    return request_with_siblings(ctx, name, evidence, over_cap=over_cap)[0]
-
-
 def request_with_siblings(
     ctx: Context, name: str, evidence: str, *, over_cap: bool = False
 ) -> list[Run]:

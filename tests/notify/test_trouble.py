@@ -6,7 +6,7 @@ from sqlmodel import select
 from monitor.core.canary_status import CanaryStatus
 from monitor.notify.announcer import Announcer
 from monitor.notify.tables import Notification
-from monitor.triggers.manual import request_run
+from tests.support.bench import request_run
 from tests.support.project import RUBRIC, sound_judge, sums
 from tests.support.provider import Fault
 from tests.support.stored import change_judge

@@ -11,7 +11,7 @@ from monitor.reload.served import displaced_config, note_served
 from monitor.store import replicas
 from monitor.traffic.intake import Intake
 from monitor.traffic.windows import open_window
-from monitor.triggers.manual import request_run
+from tests.support.bench import request_run
 from tests.support.project import RUBRIC, sound_judge, sum_in, sums
 from tests.support.replica import Replica
 

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from monitor.runs.cancel import cancel_run
-from monitor.triggers.manual import request_once, request_run
+from monitor.triggers.manual import request_once
 from tests.support.batches import queue
+from tests.support.bench import request_run
 from tests.support.criteria import NAMES, add_criteria
 from tests.support.project import RUBRIC, sound_judge, sums
 from tests.support.provider import Fault

@@ -7,7 +7,7 @@ from monitor.runs import budget
 from monitor.runs.cap import end_reservation, reserve_calls
 from monitor.store.judges import lock_judge
 from monitor.store.spend import reserved_by_others, spend_of
-from monitor.triggers.manual import request_run
+from tests.support.bench import request_run
 from tests.support.project import RUBRIC, sound_judge, sum_in, sums
 from tests.support.provider import Answer, Fault
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from monitor.triggers.manual import request_run
+from tests.support.bench import request_run
 from tests.support.daemon import API_TOKEN
 from tests.support.pages import signed_in
 from tests.support.project import RUBRIC, sound_judge, sum_in, sums

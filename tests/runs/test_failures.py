@@ -9,7 +9,7 @@ import pytest
 
 from monitor.providers import retry
 from monitor.store.judgments import list_judgments
-from monitor.triggers.manual import request_run
+from tests.support.bench import request_run
 from tests.support.project import sound_judge, sum_in, sums
 from tests.support.provider import Fault
 

@@ -9,7 +9,7 @@ from monitor.core.reply import Reply
 from monitor.runs.attempt import Attempt
 from monitor.runs.claim import claim_next
 from monitor.store.spend import record_spend
-from monitor.triggers.manual import request_run
+from tests.support.bench import request_run
 from tests.support.provider import Answer
 from tests.support.services import eventually
 

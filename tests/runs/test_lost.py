@@ -8,7 +8,7 @@ import pytest
 
 from monitor.runs.retention import prune
 from monitor.triggers.gold_review import NothingToAcceptError, accept_gold
-from monitor.triggers.manual import request_run
+from tests.support.bench import request_run
 from tests.support.pages import signed_in, submit
 from tests.support.project import RUBRIC, sound_judge, sum_in, sums
 from tests.support.prometheus import firing_names

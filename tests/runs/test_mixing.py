@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from monitor.core.change_point import early_excess
-from monitor.triggers.manual import request_run
+from tests.support.bench import request_run
 from tests.support.project import sound_judge, sums
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from monitor.runs import pooling
 from monitor.triggers.gold_review import accept_gold
-from monitor.triggers.manual import request_run
+from tests.support.bench import request_run
 from tests.support.project import RUBRIC, sound_judge, sum_in, sums
 from tests.support.provider import Answer
 

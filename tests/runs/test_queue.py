@@ -10,8 +10,8 @@ from monitor.runs.attempt import Attempt
 from monitor.store.leases import LeaseLostError
 from monitor.store.spend import spend_of
 from monitor.store.tables import Run
-from monitor.triggers.manual import request_run
 from monitor.triggers.schedule import serve_slots
+from tests.support.bench import request_run
 from tests.support.project import RUBRIC, sound_judge, sum_in, sums
 from tests.support.provider import Answer, Fault
 

@@ -6,7 +6,7 @@ from monitor.core.reply import Reply
 from monitor.runs.attempt import Attempt
 from monitor.store.judgments import list_judgments
 from monitor.store.leases import LeaseLostError
-from monitor.triggers.manual import request_run
+from tests.support.bench import request_run
 from tests.support.project import RUBRIC, sound_judge
 
 KIND = f"{RUBRIC} Be kind."

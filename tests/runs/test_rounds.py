@@ -6,8 +6,9 @@ import pytest
 
 from monitor.runs.retention import prune
 from monitor.store.judgments import list_judgments
-from monitor.triggers.manual import request_run, request_runs
+from monitor.triggers.manual import request_runs
 from tests.support.batches import queue
+from tests.support.bench import request_run
 from tests.support.criteria import NAMES, add_criteria, rows, sound_on_all, truth
 from tests.support.project import RUBRIC, sum_in
 from tests.support.provider import Answer, Fault

@@ -19,7 +19,7 @@ from monitor.store.gold import load_cases
 from monitor.store.judgments import list_judgments
 from monitor.store.migrate import migrate
 from monitor.store.replicas import end_stalled_transactions
-from monitor.triggers.manual import request_run
+from tests.support.bench import request_run
 from tests.support.project import sound_judge
 from tests.support.services import eventually
 

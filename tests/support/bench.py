@@ -13,8 +13,13 @@ from monitor.runs.claim import claim_next
 from monitor.runs.execute import Executor
 from monitor.store import replicas
 from monitor.store.tables import Run
-from monitor.triggers.manual import request_run
+from monitor.triggers.manual import request_with_siblings
 from monitor.triggers.models import check_models
+
+
+def request_run(ctx, name, evidence, *, over_cap=False):
+    """Ask for a run as a person does, and return the run of the judge that is named."""
+    return request_with_siblings(ctx, name, evidence, over_cap=over_cap)[0]
 
 
 class Bench:

@@ -64,8 +64,10 @@ def describe(
     similarity = _similarities(window, rows)
     topic_of = _cluster(similarity, most_topics)
 
+    # The edge of a gap takes in a few usual records, which would pass for a topic of their own.
+    fewest = min(_RECORDS_A_TOPIC, len(rows) / 10)
     descriptions = []
-    for topic in np.unique(topic_of):
+    for topic in np.flatnonzero(np.bincount(topic_of) >= fewest):
         members = np.flatnonzero(topic_of == topic)
         records = [texts[row] for row in rows[members]]
         typical = _most_typical(similarity[np.ix_(members, members)])

@@ -28,6 +28,14 @@ def terms_of(shift, window):
     return topic.terms
 
 
+def test_a_few_usual_records_in_a_gap_are_no_topic(rng):
+    window = asked(rng, 50, ["garden"]) + asked(rng, 30, ["music"]) + asked(rng, 120, ["account"])
+    in_gap = np.arange(len(window)) < 85
+    garden, music = describe(profile(window), in_gap, dict(enumerate(window)), [])
+    assert is_about("garden", garden.examples[0])
+    assert is_about("music", music.examples[0])
+
+
 def test_repeats_are_not_a_shift(rng):
     reference = asked(rng, 300)
     assert shift_between(reference, reference) is None

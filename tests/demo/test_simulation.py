@@ -130,7 +130,7 @@ def adopt_the_winner(page, demo):
     judge = demo.get("support-answers")
     assert (judge["status"], judge["last_run"]["served_model"]) == ("trusted", "simulated-next")
     expect(page.locator("#bill tbody tr")).to_have_count(8)
-    expect(page.locator("#audit")).not_to_contain_text("None yet")
+    expect(page.locator("#audit")).to_contain_text("This version of the judge has had no audit")
 
 
 def catch_a_rubric_edit_without_the_tour(page):

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from tests.support.browser import sign_in, tab
 from tests.support.mixed_judges import run_page
 from tests.support.project import RUBRIC, Project, sound_judge, sum_in, sums
-from tests.support.provider import Fault, LoopbackProvider
+from tests.support.provider import Answer, Fault, LoopbackProvider
 from tests.support.services import eventually
 
 PAIRS = [{"question": f"What is {n} + 1?", "good": n + 1, "bad": n + 2} for n in range(30)]
@@ -98,12 +98,11 @@ def test_a_pairs_answer_goes_by_its_column_everywhere(site):
 
 
 def test_a_pair_with_one_reply_does_not_agree_yet(site):
-    released, calls = threading.Event(), itertools.count()
+    calls = itertools.count()
 
     def answer_only_one(call):
-        if "Halfway." in call.prompt and next(calls):  # Other judges' canaries call too.
-            released.wait(120)
-        return good_answer(call)
+        is_second = "Halfway." in call.prompt and next(calls)  # Other judges' canaries call too.
+        return Answer(good_answer(call), delay=120 if is_second else 0)
 
     site.provider.answer = answer_only_one
     rubric = f"Halfway. {PAIR_RUBRIC}"
@@ -112,7 +111,7 @@ def test_a_pair_with_one_reply_does_not_agree_yet(site):
     [run] = eventually(lambda: [run for run in site.daemon.runs("halfway") if run["judged"]])
     site.page.goto(f"/runs/{run['id']}")
     header, tabs = text_of(site.page, ".case header"), text_of(site.page, "#cases nav")
-    released.set()
+    site.page.get_by_role("button", name="Cancel").click()
     assert header.startswith("One order so far People picked good ")
     assert tabs == "All 1 Disagreements 0 Invalid 0"
 

@@ -22,6 +22,7 @@ from pydantic import SecretStr
 from sqlalchemy import event
 
 from benchmarks.synthetic import PAIRWISE, PASS_FAIL, add_judges, add_labels, add_large_run
+from monitor.cli.main import collect_garbage_seldom
 from monitor.config.load import Config
 from monitor.config.settings import Settings
 from monitor.config.tokens import Tokens
@@ -149,6 +150,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--database-url", type=SecretStr, help="an empty PostgreSQL database")
     url = parser.parse_args().database_url
+    collect_garbage_seldom()  # As `serve` does.
     with tempfile.TemporaryDirectory() as folder:
         ctx = Context.open(Config(Settings(data_dir=Path(folder), database_url=url)))
         fill(ctx.db)

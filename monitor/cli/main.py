@@ -38,15 +38,21 @@ def main(config_path: Path) -> None:
     click.get_current_context().obj = config_path
 
 
+def collect_garbage_seldom() -> None:
+    """Look for garbage less often than Python does, and not at all on the way out.
+
+    The SDKs build millions of objects as they load, so this halves the time to start and stop.
+    """
+    gc.set_threshold(100_000, 20, 20)
+    atexit.register(gc.freeze)
+
+
 def _command(declaration: Command) -> click.Command:
     """Run `run` of the module with the declaration's name, and exit with what it returns."""
 
     @wraps(declaration)
     def invoke(**options: Any) -> None:
-        # The SDKs build millions of objects as they load. Collecting less often, and not at all on
-        # the way out, halves the time to start and stop.
-        gc.set_threshold(100_000, 20, 20)
-        atexit.register(gc.freeze)
+        collect_garbage_seldom()
         if isinstance(sys.stdout, TextIOWrapper):  # Its encoding may lack a character of ours.
             sys.stdout.reconfigure(errors="replace")
         try:

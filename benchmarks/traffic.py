@@ -258,7 +258,7 @@ def main():
         coverage("100 gold cases, new from the first window", clinc, half, history=False)
     if "small-gold" in options.only:
         table("Gold cases", "No gap", "30% uncovered", "50% uncovered", "All uncovered")
-        for gold in (1, 3, 10, 30, 100):
+        for gold in (1, 3, 10, 30, 50, 100):
             small_gold(clinc, gold, few)
     if "pass-rate" in options.only:
         table("Gold cases", "Records", "Interval holds the truth", "Defined")

@@ -34,6 +34,7 @@ class Strangeness:
         self._graph = graph
         self._share = region.share
         self._inside = region.inside & traffic
+        self._outside = ~region.inside & traffic
         records = graph.one_per_node(known_records)
         known = graph.node_of[records]
         self._bias = float(np.clip(_BIAS / sqrt(len(known)), *_RANGE_OF_BIAS))
@@ -61,10 +62,11 @@ class Strangeness:
         """Whether the region is stranger than a known topic would be.
 
         Its parts that are not strange at all are left out, or known topics that have grown
-        would hide a new one beside them.
+        would hide a new one beside them. A known topic grows amid ordinary traffic, so it counts
+        against the region if what lies outside is unlike the known records too.
         """
         rest = self._inside & (self._around > 0)
-        return bool(rest.any()) and self._of(rest) >= self._bar(rest)
+        return bool(rest.any()) and self._of(rest) + self._unlikeness_outside() >= self._bar(rest)
 
     def merely_grown(self) -> Mask:
         """The records that lean into the region, but where the traffic around is hardly strange."""
@@ -78,8 +80,16 @@ class Strangeness:
         return np.asarray(scale(self._graph.smooth(own, steps=2)[self._graph.node_of]))
 
     def _of(self, records: Mask) -> float:
+        return float(self._strangeness(self._mean_measures(records)))
+
+    def _unlikeness_outside(self) -> float:
+        if not self._outside.any():
+            return 0
+        return max(float(self._unlikeness(self._mean_measures(self._outside))), 0)
+
+    def _mean_measures(self, records: Mask) -> Floats:
         nodes = np.unique(self._graph.node_of[records])
-        return float(self._strangeness(self._measures[nodes].mean(axis=0)))
+        return np.asarray(self._measures[nodes].mean(axis=0))
 
     def _bar(self, records: Mask) -> float:
         """The most strangeness that these records would have if their topics were known."""
@@ -89,10 +99,13 @@ class Strangeness:
         return self._bias + _CHANCE * sqrt(self._share / effective_neighbours)
 
     def _strangeness(self, measures: Floats) -> Floats:
-        likeness, leaning, likeness_of_neighbours, leaning_of_neighbours = measures.T
-        in_likeness = 1 - _ratio(likeness, likeness_of_neighbours) / self._usual_ratio
+        _, leaning, _, leaning_of_neighbours = measures.T
         in_leaning = 1 - leaning_of_neighbours / np.maximum(leaning, 1e-6)
-        return np.asarray(in_likeness + in_leaning)
+        return np.asarray(self._unlikeness(measures) + in_leaning)
+
+    def _unlikeness(self, measures: Floats) -> Floats:
+        likeness, _, likeness_of_neighbours, _ = measures.T
+        return np.asarray(1 - _ratio(likeness, likeness_of_neighbours) / self._usual_ratio)
 
 
 def _ratio(likeness: Floats, of_neighbours: Floats) -> Floats:

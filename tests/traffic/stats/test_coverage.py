@@ -48,6 +48,12 @@ def test_thirty_cases_from_other_topics_never_read_as_covering(clinc):
     assert all(reading is None or reading > 0.3 for reading in readings)
 
 
+def test_traffic_that_is_all_unlike_a_fair_gold_set_is_a_gap(clinc):
+    rng = np.random.default_rng([83, 100])
+    trials = [draw(clinc, rng, 1, gold=100) for _ in range(12)]
+    assert all(coverage_of(trial.window, [], trial.gold).uncovered > 0.3 for trial in trials)
+
+
 def reading(intents, seed, new=0.0, topics=5, blur=0.0, grown=0.0, growing=1):
     """After one earlier window, with two cases on each known topic. A few may have grown."""
     stream = Stream(intents, np.random.default_rng(seed), topics, blur=blur)

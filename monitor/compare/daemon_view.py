@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from monitor.compare.stored import StoredJudges
 from monitor.config.judge import JudgeConfig
-from monitor.core.areas import Area, AreaFigures
+from monitor.core.areas import Area
 from monitor.core.cases import Case
 from monitor.core.summary import LostEvidence, Summary
 from monitor.core.track_record import TrackRecord
@@ -17,12 +17,10 @@ from monitor.core.trust import Trust, assess
 from monitor.core.version import Version
 from monitor.judges.standing import Standing
 from monitor.labels.draws import Draws
-from monitor.labels.gaps import _own_cases, area_of
+from monitor.labels.gaps import area_of, ids_in_area
 from monitor.labels.history import corrected_labels, queue_cases
-from monitor.labels.merging import ids_of, shown_to
 from monitor.labels.stats.stopping import area_figures
 from monitor.store.database import utc_now
-from monitor.store.gold import load_fields
 from monitor.store.tables import Judge
 
 
@@ -30,12 +28,11 @@ class AreaCases(NamedTuple):
     """A new area of traffic, with the ids of the cases that it is judged by."""
 
     area: Area
-    ids: frozenset[str]
+    ids: set[str]
 
     def measured_by(self, record: TrackRecord) -> Area:
         """The area with the figures of these verdicts, in place of the daemon's."""
-        own = record.only(self.ids)
-        figures = area_figures(own) if own.cases else AreaFigures(cases=0)
+        figures = area_figures(record.only(self.ids))
         return self.area.model_copy(update={"figures": figures})
 
 
@@ -132,10 +129,7 @@ def _areas(session: Session, judge: Judge, version: Version) -> list[AreaCases]:
     if not (judge.areas and Draws.are_possible(judge)):
         return []
     draws = Draws(session, judge, utc_now())
-    areas = []
-    for draw in draws.of("gap"):
-        texts = load_fields(session, _own_cases(draws, draw)).values()
-        shown = filter(None, (shown_to(version, fields) for fields in texts))
-        ids = frozenset(case for fields in shown for case in ids_of(version, fields))
-        areas.append(AreaCases(area_of(draws, draw), ids))
-    return areas
+    return [
+        AreaCases(area_of(draws, draw), ids_in_area(draws, draw, version))
+        for draw in draws.of("gap")
+    ]

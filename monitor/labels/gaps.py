@@ -5,8 +5,9 @@ from datetime import datetime
 
 from sqlmodel import Session, select
 
-from monitor.core.areas import Area, AreaFigures
+from monitor.core.areas import Area
 from monitor.core.track_record import TrackRecord
+from monitor.core.version import Version
 from monitor.labels.draws import Draws
 from monitor.labels.merging import ids_of, shown_to
 from monitor.labels.queue import Offer
@@ -118,13 +119,15 @@ def cases_of_stalled_areas(session: Session, judge_name: str) -> set[str]:
 def measure_areas(draws: Draws, record: TrackRecord) -> None:
     """Give each area the figures of its own cases in a run that has just completed."""
     for draw in draws.of("gap"):
-        # A rubric with other columns gives the same records other ids.
-        texts = load_fields(draws.session, _own_cases(draws, draw)).values()
-        shown = filter(None, (shown_to(record.version, fields) for fields in texts))
-        ids = {case for fields in shown for case in ids_of(record.version, fields)}
-        own = record.only(ids)
-        figures = area_figures(own) if own.cases else AreaFigures(cases=0)
-        draw.gap = gap_of(draw).model_copy(update={"figures": figures})
+        own = record.only(ids_in_area(draws, draw, record.version))
+        draw.gap = gap_of(draw).model_copy(update={"figures": area_figures(own)})
+
+
+def ids_in_area(draws: Draws, draw: Draw, version: Version) -> set[str]:
+    """The ids of the area's own cases under a version. They change with the rubric's columns."""
+    texts = load_fields(draws.session, _own_cases(draws, draw)).values()
+    shown = filter(None, (shown_to(version, fields) for fields in texts))
+    return {case for fields in shown for case in ids_of(version, fields)}
 
 
 def _continue(

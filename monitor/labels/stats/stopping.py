@@ -86,6 +86,8 @@ def _fewest_to_condemn(summary: Summary) -> int:
 
 def area_figures(record: TrackRecord) -> AreaFigures:
     """The figures of an area's own cases, pooled over the recent runs."""
+    if not record.cases:
+        return AreaFigures(cases=0)
     summary, pooled = record.figures()
     return AreaFigures.model_validate(
         dict(pooled or summary) | {"missed": len(record.missed_cases())}

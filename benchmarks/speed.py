@@ -167,7 +167,8 @@ def many():
             phases = [(judge["canary"] or {}).get("phase") for judge in judges]
             return phases.count("watching") == 499 and all(j["last_run"] for j in judges)
 
-        eventually(ready, timeout=900, every=5)
+        first_day = seconds(lambda: eventually(ready, timeout=900, every=5))
+        yield "500 new judges, until all have a run and their canary watches", f"{first_day:.0f} s"
         add_two_years(project)
         before, _ = process_usage(daemon.process.pid)
         time.sleep(120)

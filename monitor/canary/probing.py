@@ -17,14 +17,38 @@ from monitor.providers.rendering import Renderer
 from monitor.replica.context import Context
 from monitor.store.leases import LeaseLostError
 
+_REST_FOR_EACH_OTHER_JUDGE = 0.03
+"""Seconds. It is several times as long as a group of calls keeps one judge locked."""
+
 
 async def probe(ctx: Context, sharing: Sharing) -> None:
     """Make the calls that are due, and go on for as long as the canary wants more at once."""
     with suppress(LeaseLostError):
-        while group := await asyncio.to_thread(begin_calls, ctx, sharing):
-            await asyncio.gather(*(_ask(ctx, exchange) for exchange in group.exchanges))
-            if not await asyncio.to_thread(record_calls, ctx, sharing, group):
-                return
+        wants_more = True
+        while wants_more:
+            wants_more = await _ask_one_group(ctx, sharing)
+            await _give_way_to_runs(ctx, sharing)
+
+
+async def _ask_one_group(ctx: Context, sharing: Sharing) -> bool:
+    """Make the next calls, if any are due, and return whether more may be wanted at once."""
+    group = await asyncio.to_thread(begin_calls, ctx, sharing)
+    if group is None:
+        return False
+    await asyncio.gather(*(_ask(ctx, exchange) for exchange in group.exchanges))
+    return await asyncio.to_thread(record_calls, ctx, sharing, group)
+
+
+async def _give_way_to_runs(ctx: Context, sharing: Sharing) -> None:
+    """Rest if one of the canary's judges has a run under way.
+
+    Each group of calls locks all the judges, and each run that ends calls for another group.
+    With no rest, the runs of a large fleet would spend most of their time waiting for the lock.
+    """
+    standings = await asyncio.to_thread(ctx.standings.all)
+    running = {standing.name for standing in standings if standing.running}
+    if running.intersection(sharing.judges):
+        await asyncio.sleep(_REST_FOR_EACH_OTHER_JUDGE * (len(sharing.judges) - 1))
 
 
 async def _ask(ctx: Context, exchange: Exchange) -> None:

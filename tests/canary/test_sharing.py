@@ -1,5 +1,6 @@
 """Judges on one model share a canary, whatever happens to any one of them."""
 
+import asyncio
 import json
 from collections import Counter
 from datetime import timedelta
@@ -7,13 +8,16 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import text
 
+from monitor.canary import probing
 from monitor.canary.choosing import begin_calls
 from monitor.canary.stats import panel
 from monitor.canary.weighing import record_calls
 from monitor.config.canary import canaries_of
 from monitor.core.reply import Reply
 from monitor.providers import retry
+from monitor.runs.claim import claim_next
 from monitor.store.spend import spend_of
+from tests.support.bench import request_run
 from tests.support.criteria import NAMES, add_criteria, truth
 from tests.support.project import RUBRIC, sound_judge, sum_in, sums
 from tests.support.prometheus import firing
@@ -157,6 +161,27 @@ def test_only_a_newcomer_pays_when_judges_join_leave_or_are_renamed(team):
     assert team.tick() == 0
     assert calls_by_judge(team, 4, minutes=30) == {"new": 1, "support": 1, "tone": 1, "zeal": 1}
     assert {each.judges for each in statuses(team).values()} == {4}
+
+
+@pytest.mark.parametrize("is_running", [True, False])
+def test_it_rests_between_calls_only_while_a_judge_has_a_run_under_way(
+    team, monkeypatch, is_running
+):
+    monkeypatch.setattr(probing, "_REST_FOR_EACH_OTHER_JUDGE", 3600)
+    request_run(team.ctx, "tone", "asked for")
+    if is_running:
+        assert claim_next(team.ctx, "tone", set())
+    team.now += timedelta(minutes=30)
+    team.provider.calls.clear()
+    (sharing,) = canaries_of({each.name: each.config for each in team.ctx.standings.all()}, {})
+
+    async def is_left_resting():
+        task = asyncio.create_task(probing.probe(team.ctx, sharing))
+        await asyncio.wait([task], timeout=2 if is_running else 60)
+        return task.cancel()
+
+    assert team.runner.run(is_left_resting()) == is_running
+    assert len(team.provider.calls) == 1
 
 
 def test_a_call_in_flight_is_paid_for_under_a_new_name(team):

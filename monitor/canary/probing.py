@@ -19,6 +19,8 @@ from monitor.store.leases import LeaseLostError
 
 _REST_FOR_EACH_OTHER_JUDGE = 0.03
 """Seconds. It is several times as long as a group of calls keeps one judge locked."""
+_MOST_CALLS_BEGUN = 256
+"""Each holds its prompt while it waits, and a provider's queue looks at every judge that waits."""
 
 
 async def probe(ctx: Context, sharing: Sharing) -> None:
@@ -35,7 +37,13 @@ async def _ask_one_group(ctx: Context, sharing: Sharing) -> bool:
     group = await asyncio.to_thread(begin_calls, ctx, sharing)
     if group is None:
         return False
-    await asyncio.gather(*(_ask(ctx, exchange) for exchange in group.exchanges))
+    unasked = iter(group.exchanges)
+
+    async def ask_in_turn() -> None:
+        for exchange in unasked:
+            await _ask(ctx, exchange)
+
+    await asyncio.gather(*(ask_in_turn() for _ in group.exchanges[:_MOST_CALLS_BEGUN]))
     return await asyncio.to_thread(record_calls, ctx, sharing, group)
 
 

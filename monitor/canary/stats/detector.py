@@ -14,7 +14,7 @@ from typing import NamedTuple
 from monitor.canary.stats.panel import EXTRA_CALLS, Ask, Panel
 from monitor.canary.stats.signals import ReplySignals
 from monitor.canary.stats.tokens import weigh_tokens
-from monitor.canary.stats.verdicts import Array, Odds, fit_noise
+from monitor.canary.stats.verdicts import Array, Noise, Odds, fit_noise
 from monitor.core.cases import QuestionKey
 
 ALARM_EVIDENCE = 50_000
@@ -59,6 +59,7 @@ class Canary:
         self.clock, self._extra_left = last_asked.clock, last_asked.extra_left
         self._odds = Odds([list(family) for family in families], self.clock)
         self._verdict_evidence: Array | None = None
+        self._fitted_overall: Noise | None = None
         for judge in self.panels:
             self._weigh_verdicts(judge)
         self._fit_noise([judge for judge in self._learned if not self.panels[judge].noise])
@@ -132,6 +133,7 @@ class Canary:
 
     def _call(self, judge: str, ask: Ask) -> ProbeCall:
         self.clock += 1
+        self._fitted_overall = None
         for panel in self._family_of[judge].values():
             panel.clock, panel.extra_left = self.clock, self._extra_left
         return ProbeCall(judge, ask.question, ask.in_turn, self.clock)
@@ -157,12 +159,16 @@ class Canary:
 
     def _fit_noise(self, judges: Collection[str]) -> None:
         """Learn these judges' noise, and weigh all their verdicts again by it."""
-        overall = None
-        if judges and len(self.families) > 1:
-            overall = fit_noise([probe for each in self.panels.values() for probe in each.probes])
         for judge in judges:
-            self.panels[judge].noise = fit_noise(self.panels[judge].probes, overall)
+            self.panels[judge].noise = fit_noise(self.panels[judge].probes, self._overall_noise())
             self._weigh_verdicts(judge)
+
+    def _overall_noise(self) -> Noise | None:
+        """That of all the judges, fitted once for a group of calls. A lone family has none."""
+        if self._fitted_overall is None and len(self.families) > 1:
+            probes = [probe for panel in self.panels.values() for probe in panel.probes]
+            self._fitted_overall = fit_noise(probes)
+        return self._fitted_overall
 
     def _weigh_verdicts(self, judge: str) -> None:
         for probe in self.panels[judge].probes:

@@ -37,7 +37,8 @@ class Ballot:
 
     def cast(self, labels: Mapping[str, str | None], why: Mapping[str, str]) -> int:
         """Record each id's class, `skip` or withdrawal, and return how many are changes."""
-        file_labels, before = {}, {}
+        file_labels: Mapping[str, str] = {}
+        before: Mapping[str, str] = {}
         if not self.blind:
             file_labels = self.file_labels()
             before = gold_labels(self.session, self.judge.name, self.version, file_labels)
@@ -67,7 +68,7 @@ class Ballot:
             self.judge.label_edits += 1
         return len(changes)
 
-    def file_labels(self) -> dict[str, str]:
+    def file_labels(self) -> Mapping[str, str]:
         """Each case's label in the gold files."""
         accepted = self.session.get_one(AcceptedGold, self.judge.name)
         return load_labels(self.session, accepted.file_gold)

@@ -1,6 +1,6 @@
 """A judge's draws, and how far people have come with each. The judge must be locked."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from random import Random
@@ -100,7 +100,7 @@ class Draws:
         return run is not None and (run.version, run.gold) == (judge.version, judge.gold)
 
     @cached_property
-    def gold_labels(self) -> dict[str, str]:
+    def gold_labels(self) -> Mapping[str, str]:
         assert self.judge.gold
         return load_labels(self.session, self.judge.gold)
 
@@ -108,7 +108,7 @@ class Draws:
     def labels(self) -> dict[str, str]:
         """The class of each gold case, and of each labelled item that makes none."""
         given = {item: label for item, label in self._answers.items() if label != SKIP}
-        return given | self.gold_labels
+        return {**given, **self.gold_labels}
 
     @cached_property
     def _answers(self) -> dict[str, str]:

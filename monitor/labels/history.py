@@ -117,12 +117,13 @@ def with_labels(
 
 
 def gold_labels(
-    session: Session, judge_name: str, version: Version, file_labels: dict[str, str]
+    session: Session, judge_name: str, version: Version, file_labels: Mapping[str, str]
 ) -> dict[str, str]:
     """The label of each case that `with_labels` gives, by id, without building the cases."""
     from_queue = queue_cases(session, judge_name, version, file_labels).cases
     corrected = corrected_labels(session, judge_name, version, file_labels)
-    return {case.id: case.label for case in from_queue} | file_labels | corrected
+    queue_labels = {case.id: case.label for case in from_queue}
+    return {**queue_labels, **file_labels, **corrected}
 
 
 def label_history(

@@ -1,9 +1,11 @@
 """Gold sets as snapshots under their hash."""
 
 import zlib
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from operator import attrgetter
+from sys import intern
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
@@ -132,23 +134,31 @@ def size_of(session: Session, gold: str) -> int | None:
 
 
 def load_members(session: Session, gold: str) -> list[Member]:
-    return [Member(*stored) for stored in _stored_members(session, gold)]
+    return [Member(*stored) for stored in _unpacked(_packed(session, gold))]
 
 
 def find_members(session: Session, gold: str, ids: Container[str]) -> dict[str, Member]:
     """The members that have these ids. In a large gold set that is quicker than loading all."""
-    wanted = (stored for stored in _stored_members(session, gold) if stored[0] in ids)
+    wanted = (stored for stored in _unpacked(_packed(session, gold)) if stored[0] in ids)
     return {stored[0]: Member(*stored) for stored in wanted}
 
 
-def load_labels(session: Session, gold: str) -> dict[str, str]:
+def load_labels(session: Session, gold: str) -> Mapping[str, str]:
     """Each case's label, by its id."""
-    return {stored[0]: stored[1] for stored in _stored_members(session, gold)}
+    return _labels_in(_packed(session, gold))
 
 
-def _stored_members(session: Session, gold: str) -> list[list[Any]]:
+@lru_cache(maxsize=3)  # Labelling reads those of the files, the gold set and the last run.
+def _labels_in(packed: bytes) -> Mapping[str, str]:
+    return {stored[0]: intern(stored[1]) for stored in _unpacked(packed)}
+
+
+def _packed(session: Session, gold: str) -> bytes:
+    return session.exec(select(Snapshot.members).where(Snapshot.hash == gold)).one()
+
+
+def _unpacked(packed: bytes) -> list[list[Any]]:
     """Each member as `Member.stored` gave it."""
-    packed = session.exec(select(Snapshot.members).where(Snapshot.hash == gold)).one()
     members: list[list[Any]] = orjson.loads(zlib.decompress(packed))
     return members
 

@@ -14,6 +14,8 @@ FIRST_BACKOFF = 0.1
 _LONGEST_BACKOFF = 4.0
 _MOST_REFUSALS = 30
 _REPLIES_TO_KNOW_LATENCY = 10
+_SHORTEST_HANG = 30.0
+"""Seconds that a first attempt always gets, however quick the other replies have been."""
 _FEWEST_ATTEMPTS = 4
 _BEYOND_BAD_LUCK = 1e-6
 """The chance of a call's failures, at the rate of the others', under which they are its own."""
@@ -61,7 +63,7 @@ class HangDetector:
         """The seconds after which a first attempt is given up. Infinite until enough is known."""
         if self._replies < _REPLIES_TO_KNOW_LATENCY:
             return math.inf
-        return max(2 * PATIENCE, 10 * self._slowest)
+        return max(_SHORTEST_HANG, 10 * self._slowest)
 
 
 class RetryBudget:

@@ -20,7 +20,10 @@ from monitor.store.leases import LeaseLostError
 _REST_FOR_EACH_OTHER_JUDGE = 0.03
 """Seconds. It is several times as long as a group of calls keeps one judge locked."""
 _MOST_CALLS_BEGUN = 256
-"""Each holds its prompt while it waits, and a provider's queue looks at every judge that waits."""
+"""How many of a group's calls are in flight or waiting for the provider at one time.
+
+Each holds its prompt while it waits, and a provider's queue looks at every judge that waits.
+"""
 
 
 async def probe(ctx: Context, sharing: Sharing) -> None:
@@ -53,10 +56,13 @@ async def _give_way_to_runs(ctx: Context, sharing: Sharing) -> None:
     Each group of calls locks all the judges, and each run that ends calls for another group.
     With no rest, the runs of a large fleet would spend most of their time waiting for the lock.
     """
+    rest = _REST_FOR_EACH_OTHER_JUDGE * (len(sharing.judges) - 1)
+    if not rest:
+        return
     standings = await asyncio.to_thread(ctx.standings.all)
     running = {standing.name for standing in standings if standing.running}
     if running.intersection(sharing.judges):
-        await asyncio.sleep(_REST_FOR_EACH_OTHER_JUDGE * (len(sharing.judges) - 1))
+        await asyncio.sleep(rest)
 
 
 async def _ask(ctx: Context, exchange: Exchange) -> None:

@@ -15,7 +15,7 @@ _LONGEST_BACKOFF = 4.0
 _MOST_REFUSALS = 30
 _REPLIES_TO_KNOW_LATENCY = 10
 _SHORTEST_HANG = 30.0
-"""Seconds that a first attempt always gets, however quick the other replies have been."""
+"""Seconds before an attempt can count as hung, however quick the other replies have been."""
 _FEWEST_ATTEMPTS = 4
 _BEYOND_BAD_LUCK = 1e-6
 """The chance of a call's failures, at the rate of the others', under which they are its own."""

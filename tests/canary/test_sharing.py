@@ -52,6 +52,11 @@ def statuses(bench):
     return {each.name: each.judge.canary for each in bench.ctx.standings.all()}
 
 
+def only_canary(bench):
+    (sharing,) = canaries_of({each.name: each.config for each in bench.ctx.standings.all()}, {})
+    return sharing
+
+
 def calls_by_judge(bench, times, **later):
     bench.provider.calls.clear()
     bench.tick(times, **later)
@@ -173,7 +178,7 @@ def test_it_rests_between_calls_only_while_a_judge_has_a_run_under_way(
         assert claim_next(team.ctx, "tone", set())
     team.now += timedelta(minutes=30)
     team.provider.calls.clear()
-    (sharing,) = canaries_of({each.name: each.config for each in team.ctx.standings.all()}, {})
+    sharing = only_canary(team)
 
     async def is_left_resting():
         task = asyncio.create_task(probing.probe(team.ctx, sharing))
@@ -186,7 +191,7 @@ def test_it_rests_between_calls_only_while_a_judge_has_a_run_under_way(
 
 def test_a_call_in_flight_is_paid_for_under_a_new_name(team):
     team.now += timedelta(minutes=30)
-    (sharing,) = canaries_of({each.name: each.config for each in team.ctx.standings.all()}, {})
+    sharing = only_canary(team)
     group = begin_calls(team.ctx, sharing)
     (exchange,) = group.exchanges
     exchange.reply = Reply("PASS", cost_usd=5)

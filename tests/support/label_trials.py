@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monitor.config.judge import Thresholds
-from monitor.core.areas import Area, AreaFigures
+from monitor.core.areas import Area
 from monitor.core.summarise import summarise
 from monitor.core.summary import Summary
 from monitor.core.track_record import TrackRecord
@@ -107,7 +107,7 @@ def _run(counts, **case_fields):
 
 @cache
 def _area(counts):
-    return area_figures(TrackRecord(*_run(counts))) if any(counts) else AreaFigures(cases=0)
+    return area_figures(TrackRecord(*_run(counts)))
 
 
 @cache

@@ -164,7 +164,7 @@ class Canary:
             self._weigh_verdicts(judge)
 
     def _overall_noise(self) -> Noise | None:
-        """That of all the judges, fitted once for a group of calls. A lone family has none."""
+        """The noise of all the judges, fitted once for a group of calls. None for one family."""
         if self._fitted_overall is None and len(self.families) > 1:
             probes = [probe for panel in self.panels.values() for probe in panel.probes]
             self._fitted_overall = fit_noise(probes)
